@@ -1,0 +1,1 @@
+"""Documents, web pages, and whatever no other format claims."""

@@ -1,0 +1,2 @@
+def sniff(sample: object) -> bool:
+    return False

@@ -1,0 +1,116 @@
+"""The validated settings of one compaction, whether they came from a shell or a library call."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from compactor.focus import Focus
+    from compactor.rules import Rules
+
+# Budget in bytes, width of an ordinary line, search hits shown.
+LEVELS = {
+    "minimal": (10_000, 300, 25),
+    "light": (10_000, 300, 25),
+    "balanced": (4_000, 200, 15),
+    "aggressive": (2_000, 100, 8),
+}
+TIERS = ("auto", "summary", "snippet", "full")
+TYPES = ("auto", "log", "traceback", "grep", "listing", "code", "diff", "json", "table", "text", "tool-call")
+FORMATS = ("text", "json", "markdown")
+DEFAULT_TOKENIZER = "o200k_base"
+_LONGEST_TOKEN = 128
+
+
+class Options:
+    """Raises ValueError, with a message fit for a user, on any bad value."""
+
+    def __init__(
+        self,
+        *,
+        max_bytes: int | None = None,
+        max_tokens: int | None = None,
+        tokenizer: str = DEFAULT_TOKENIZER,
+        level: str = "balanced",
+        tier: str = "auto",
+        type: str = "auto",
+        format: str = "text",
+        encoding: str | None = None,
+        focus: Sequence[str] = (),
+        root: str | None = None,
+        baseline: Callable[[], Iterable[bytes]] | None = None,
+        keep: Sequence[str] = (),
+        drop: Sequence[str] = (),
+        configured_drop: Sequence[str] = (),
+        redact: bool = False,
+        hide: Sequence[str] = (),
+        under_runner: bool = False,
+    ) -> None:
+        self.max_bytes = _cap("max-bytes", max_bytes)
+        self.max_tokens = _cap("max-tokens", max_tokens)
+        self.tokenizer = tokenizer
+        self.level = _choice("level", level, tuple(LEVELS)).replace("light", "minimal")
+        self.tier = _choice("tier", tier, TIERS)
+        self.type = _choice("type", type, TYPES)
+        self.format = _choice("format", format, FORMATS)
+        self.encoding = None if encoding is None else _codec(encoding)
+        self.root = root
+        self.baseline = baseline  # opens a passing run's raw bytes
+        self.redact = redact
+        self.hide = tuple(hide)
+        self.under_runner = under_runner  # a CI runner reads our output for commands
+
+        level_budget, self.width, hits = LEVELS[level]
+        capped = max_bytes is not None or max_tokens is not None
+        self.budget = max_bytes if capped or tier == "full" else level_budget
+        self.max_hits = None if capped else hits
+
+        self.focus: Focus | None = None
+        if any(text.strip() for text in focus):
+            from compactor import focus as focus_module
+
+            self.focus = focus_module.Focus(focus)
+        self.rules: Rules | None = None
+        if keep or drop or configured_drop:
+            from compactor import rules as rules_module
+
+            self.rules = rules_module.Rules(keep, drop, configured_drop)
+
+    @property
+    def most_bytes(self) -> int | None:
+        """No output can be larger than this. None when there is no cap at all."""
+        by_tokens = self.max_tokens and self.max_tokens * _LONGEST_TOKEN
+        return min(filter(None, (self.budget, by_tokens)), default=None)
+
+    @property
+    def workspace(self) -> str:
+        """The root as an absolute path with forward slashes and no final one; empty if unknown."""
+        try:
+            return os.path.abspath(self.root or ".").replace("\\", "/").rstrip("/")
+        except OSError:  # the current directory was deleted
+            return ""
+
+
+def _cap(name: str, value: object) -> int | None:
+    if value is None or (isinstance(value, int) and not isinstance(value, bool) and value >= 1):
+        return value
+    raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}")
+
+
+def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def _codec(name: str) -> str:
+    import codecs
+
+    try:
+        b"text".decode(name, "replace")  # refuses codecs such as base64, which give no text
+        return codecs.lookup(name).name
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(f"unknown encoding {name!r}") from None

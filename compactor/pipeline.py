@@ -1,0 +1,137 @@
+"""Read one input to its end, and hold what the renderer needs of it."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from compactor.model import Report, Unfit, counted
+from compactor.outcome import command_failed, outcome
+from compactor.reading.decode import Decoded
+from compactor.reading.ends import Ends
+from compactor.render.guard import Guard
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from compactor.model import Piece
+    from compactor.options import Options
+    from compactor.reading.source import Source
+
+# The tests set this, so that the fallback to head and tail hides no bug.
+CRASHES_ARE_FATAL = False
+# Beyond the budget, so that a secret on the edge of an end is seen whole.
+_MARGIN = 64 * 1024
+
+
+class Reading:
+    """Constructing one consumes the source. An input that may fit is analysed only if somebody asks.
+
+    whole   the decoded input, if it is small enough to be printed as it is
+    binary  the kind of a binary input
+    broken  no format could finish, so only head and tail can be shown
+    """
+
+    def __init__(self, source: Source, options: Options, guard: Guard | None = None) -> None:
+        self.source, self.options = source, options
+        self.guard = guard or Guard(options.under_runner)
+        self.whole: str | None = None
+        self.broken = False
+        self._report: Report | None = None
+        self._ordered: list[Piece] | None = None
+
+        most = options.most_bytes
+        self.ends = Ends(None if most is None else most + _MARGIN)
+        decoded = Decoded(source, options.encoding)
+        self.binary = decoded.binary
+        chunks = self.ends.watch(prepared(decoded.chunks, options))
+        if self.guard.under_runner:
+            chunks = self.guard.watch(chunks)
+        self._start: list[bytes] = []
+        for chunk in chunks:
+            self._start.append(chunk)
+            if most is not None and self.ends.size > most:
+                self._report = self._analyse(chain(self._start, chunks))
+                self._start = []
+                return
+        if not self.binary:
+            self.whole = b"".join(self._start).decode()
+        if not decoded.unchanged or self.binary:
+            self._prefer_raw(decoded.first)
+
+    @property
+    def report(self) -> Report:
+        if self._report is None:
+            self._report = self._analyse(iter(self._start))
+        return self._report
+
+    @property
+    def ordered(self) -> list[Piece]:
+        if self._ordered is None:
+            from compactor.select import in_order
+
+            self._ordered = in_order(self.report.pieces)
+        return self._ordered
+
+    @property
+    def ok(self) -> bool | None:
+        return outcome(self.source, self.report.verdict, self.report.type)
+
+    def trouble(self) -> str:
+        """One line if the command failed or reading was cut short, for output that has no summary."""
+        source = self.source
+        ambiguous = source.exit_code == 1 and not source.command
+        failed = command_failed(source, self.report.type if ambiguous else "")
+        parts = (
+            [f"{source.command or 'the command'} FAILED with exit code {source.exit_code}"] if failed else []
+        )
+        if source.incomplete:
+            parts.append(f"the output is incomplete: {source.incomplete}")
+        return " ".join("; ".join(parts).split())
+
+    def _prefer_raw(self, first: bytes) -> None:
+        """Valid UTF-8 that fits comes out byte for byte, even if it looks like UTF-16 or binary data."""
+        options = self.options
+        small = len(first) == self.source.size and len(first) <= (options.most_bytes or len(first))
+        changed = options.encoding or options.redact or options.hide
+        text = first.decode("utf-8", "ignore")
+        if small and not changed and len(text.encode()) == len(first):
+            self.whole = text
+
+    def _analyse(self, chunks: Iterator[bytes]) -> Report:
+        if self.binary:
+            return Report("binary", [f"binary: {self.binary}, {counted(self.source.size, 'byte')}"], [])
+        from compactor.detect import report_on
+        from compactor.reading.stream import Stream
+
+        focus = self.options.focus
+        stream = Stream(self.source, chunks, focus.phrases if focus else ())
+        if not stream.sample.data:
+            return Report("text", ["no output"], [])
+        try:
+            return report_on(stream, self.options, self.options.type)
+        except Unfit as unfit:
+            reason = str(unfit)
+        except Exception as error:
+            if CRASHES_ARE_FATAL:
+                raise
+            reason = f"internal error ({type(error).__name__}: {error})"
+        stream.replay.finish()
+        self.broken = True
+        self.source.notices.append(f"{reason}; showing head and tail")
+        report = Report("text", [f"text: {counted(stream.line_count, 'line')}"], [])
+        report.lines = stream.line_count
+        return report
+
+
+def prepared(chunks: Iterator[bytes], options: Options) -> Iterator[bytes]:
+    """Decoded chunks after `--redact` and `--hide`, which come before everything that could clip."""
+    if options.redact:
+        from compactor.reading.redact import redact
+
+        chunks = redact(chunks)
+    if options.hide:
+        from compactor.reading.hide import hide
+
+        chunks = hide(chunks, options.hide)
+    return chunks

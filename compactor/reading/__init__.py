@@ -1,0 +1,1 @@
+"""From raw bytes to numbered lines without their wrappers."""

@@ -1,0 +1,44 @@
+"""The two ends of the decoded input, which are the whole of it when it is small."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+
+class Ends:
+    """Keeps at least `reach` bytes of each end; everything if `reach` is None."""
+
+    def __init__(self, reach: int | None) -> None:
+        self.size = 0
+        self._reach = reach
+        self._head: list[bytes] = []
+        self._head_size = 0
+        self._tail: list[bytes] = []
+        self._tail_size = 0
+
+    def watch(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.size += len(chunk)
+            if self._reach is None or self._head_size < self._reach:
+                self._head.append(chunk)
+                self._head_size += len(chunk)
+            else:
+                self._tail.append(chunk)
+                self._tail_size += len(chunk)
+                while self._tail_size - len(self._tail[0]) >= self._reach:
+                    self._tail_size -= len(self._tail.pop(0))
+            yield chunk
+
+    @property
+    def whole(self) -> bytes | None:
+        return b"".join(self._head + self._tail) if self._head_size + self._tail_size == self.size else None
+
+    @property
+    def head(self) -> bytes:
+        return self.whole or b"".join(self._head)
+
+    @property
+    def tail(self) -> bytes:
+        return self.whole or b"".join(self._tail)

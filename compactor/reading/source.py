@@ -1,0 +1,61 @@
+"""One input's raw bytes, and what is known about where they came from."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+BLOCK_SIZE = 256 * 1024
+
+
+class SavedTrace:
+    """`pointer` is the command that prints the trace."""
+
+    def __init__(self, id: str, path: str, pointer: str) -> None:
+        self.id, self.path, self.pointer = id, path, pointer
+
+
+class Source:
+    """Whoever supplies `chunks` may set `exit_code`, `incomplete` and `trace` until they run out.
+
+    incomplete  why reading stopped early, such as "interrupted"; empty if it did not
+    notices     lines for stderr about this input
+    """
+
+    def __init__(
+        self,
+        chunks: Iterable[bytes],
+        name: str | None = None,
+        command: str | None = None,
+        exit_code: int | None = None,
+    ) -> None:
+        self.chunks, self.name = chunks, name
+        self.command, self.exit_code = command, exit_code
+        self.size = 0
+        self.incomplete = ""
+        self.trace: SavedTrace | None = None
+        self.notices: list[str] = []
+
+    def blocks(self) -> Iterator[bytes]:
+        for block in even_blocks(self.chunks):
+            self.size += len(block)
+            yield block
+
+
+def even_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks of one size, so that the timing of a pipe cannot change the output."""
+    held: list[bytes] = []
+    size = 0
+    for chunk in chunks:
+        held.append(chunk)
+        size += len(chunk)
+        if size >= BLOCK_SIZE:
+            data = b"".join(held)
+            whole = size - size % BLOCK_SIZE
+            for start in range(0, whole, BLOCK_SIZE):
+                yield data[start : start + BLOCK_SIZE]
+            size -= whole
+            held = [data[whole:]] if size else []
+    if size:
+        yield b"".join(held)

@@ -1,0 +1,74 @@
+"""Peel the wrappers off lines: escape sequences, redraws, and a prefix that every line has."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Sequence
+
+_ESCAPE = lazy(
+    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor
+    r"|[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # hyperlinks, titles
+    r"|[ -/]{0,4}[0-~])"
+)
+_TO_FIRST_COLUMN = lazy(r"\x1b\[[01]?G")
+# Colour that an earlier tool already turned into caret notation.
+_CARET_COLOUR = lazy(r"\^\[\[[0-9;]{0,32}[mK]")
+# Jenkins hides serialised objects in concealed text.
+_CONSOLE_NOTE = lazy(r"\x1b\[8mha:[^\x1b\n]{0,8192}")
+_OVERSTRUCK = lazy(r"[^\n\x08]\x08")
+_CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
+_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+
+_ISO = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+# (a literal that the line must hold, the prefix), tried in order.
+_STAMPS = (
+    ("Z", lazy(rf"{_ISO} \d\d[OE][ +]")),  # GitLab
+    ("T", lazy(rf"{_ISO}(?: |$)")),  # GitHub, Azure, kubectl and docker with timestamps
+    ("\t", lazy(rf"[^\t]{{1,200}}\t[^\t]{{1,200}}\t{_ISO}(?: |$)")),  # gh run view --log
+    ("]", lazy(rf"\[(?:{_ISO}|(?:\d{{4}}-\d\d-\d\d )?\d\d:\d\d:\d\d(?:\.\d{{1,9}})?)\](?: |$)")),  # Jenkins
+    (":", lazy(r"(?:[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?: |$)")),  # Jenkins, ts
+)
+
+
+def clean(text: str) -> str:
+    """Text as a terminal would leave it, with as many lines as before and no control but tab and LF."""
+    if "\x1b" in text:
+        if "\x1b[8mha:" in text:
+            text = _CONSOLE_NOTE.sub("", text)
+        if "[1G" in text or "[0G" in text or "\x1b[G" in text:
+            text = _TO_FIRST_COLUMN.sub("\r", text)
+        text = _ESCAPE.sub("", text)
+    if "^[[" in text:
+        text = _CARET_COLOUR.sub("", text)
+    if "\r" in text:
+        text = "\n".join(_last_drawn(line) if "\r" in line else line for line in text.split("\n"))
+    if "\x08" in text:
+        text = _OVERSTRUCK.sub("", text)
+    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
+        return text
+    return _CONTROL.sub("", text)
+
+
+def _last_drawn(line: str) -> str:
+    return next((frame for frame in reversed(line.split("\r")) if frame.strip()), "")
+
+
+def find_stamp(lines: Sequence[str]) -> re.Pattern[str] | None:
+    """The timestamp or job prefix that nearly every line has."""
+    probe = [line for line in lines[:200] if line.strip()]
+    for literal, pattern in _STAMPS:
+        # A multi-line message has its stamp on the first line only, so some lines go without.
+        if sum(literal in line[:450] and ":" in line and bool(pattern.match(line)) for line in probe[:12]):
+            stamped = sum(bool(pattern.match(line)) for line in probe)
+            if stamped >= max(2, len(probe) * 0.7):
+                return pattern
+    return None
+
+
+def peel(line: str, stamp: re.Pattern[str] | None) -> str:
+    match = stamp.match(line) if stamp else None
+    return line[match.end() :] if match else line

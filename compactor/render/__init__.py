@@ -1,0 +1,1 @@
+"""From chosen pieces to output. Every marker is written here."""

@@ -1,0 +1,49 @@
+"""Every way in which output says that something was left out."""
+
+from __future__ import annotations
+
+from compactor.model import counted
+
+CLIPPED = "[...]"
+TINY = "..."
+
+
+def gap(first: int, last: int) -> str:
+    return f"[... lines {first}-{last}]"
+
+
+def more(number: int, unit: str) -> str:
+    return f"[... {counted(number, f'more {unit}')}]"
+
+
+def similar(number: int, capped: bool) -> str:
+    return f" [{'at least ' if capped else '+'}{number} similar]" if number else ""
+
+
+def limited(max_bytes: int, omitted: int) -> str:
+    return f"[... output limited to {max_bytes} bytes; {omitted} interior bytes omitted ...]"
+
+
+def pointer(command: str) -> str:
+    return f"[full output: {command}]"
+
+
+def clip(text: str, width: int, anchor: int = 0) -> str:
+    """About `width` characters of the text, around `anchor` but with its start for orientation."""
+    if len(text) <= width + len(CLIPPED) + 1:
+        return text
+    if anchor < width * 2 // 3:
+        return f"{text[:width]} {CLIPPED}"
+    lead = width // 4
+    start = max(lead, min(anchor - width // 6, len(text) - (width - lead)))
+    end = start + width - lead
+    middle = f" {CLIPPED} " if start > lead else ""
+    return text[:lead] + middle + text[start:end] + (f" {CLIPPED}" if end < len(text) else "")
+
+
+def clip_bytes(text: str, size: int) -> str:
+    """At most `size` bytes of the text, ending in dots if it was cut."""
+    data = text.encode()
+    if len(data) <= size:
+        return text
+    return (data[: max(0, size - len(TINY))].decode("utf-8", "ignore") + TINY)[: max(0, size)]

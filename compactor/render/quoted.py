@@ -1,0 +1,77 @@
+"""Lines in their original order. The gaps are the complement of what was kept."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from compactor.render import markers
+from compactor.render.layout import Layout, line_size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.model import Piece, Report
+    from compactor.render.layout import Frame
+
+_LONGEST_GLUE = 6
+
+
+class QuotedLayout(Layout):
+    def __init__(self, report: Report, frame: Frame) -> None:
+        self._frame, self._glue = frame, report.glue
+        # Sorted (line, part) of what is shown, between two sentinels.
+        self._places = [(0, -1), (report.lines + 1, 0)]
+        self._last = {place: place[0] for place in self._places}
+        self._texts: dict[tuple[int, int], list[str]] = {}
+        self.size = len(frame.around("").encode()) + self._gap_size(*self._places)
+
+    def add(self, piece: Piece) -> None:
+        place, text = (piece.line, piece.part), self._frame.quote(piece)
+        forms = self._texts.get(place)
+        if forms:  # another form of a line that is shown: the longer one stays
+            forms.append(max(forms[-1], text, key=len))
+            self.size += line_size(forms[-1]) - line_size(forms[-2])
+            return
+        index = bisect_left(self._places, place)
+        self._texts[place], self._last[place] = [text], piece.last
+        self._places.insert(index, place)
+        self.size += self._cost(index)
+
+    def remove(self, piece: Piece) -> None:
+        place = (piece.line, piece.part)
+        forms = self._texts[place]
+        if len(forms) > 1:
+            self.size -= line_size(forms.pop()) - line_size(forms[-1])
+            return
+        index = bisect_left(self._places, place)
+        self.size -= self._cost(index)
+        del self._places[index], self._texts[place], self._last[place]
+
+    def text(self) -> str:
+        lines = []
+        for before, place in zip(self._places, self._places[1:], strict=False):
+            lines += self._gap(before, place)
+            lines += self._texts.get(place, [])[-1:]
+        return self._frame.around("".join(line + "\n" for line in lines))
+
+    def omits(self) -> bool:
+        folded = any(last > place[0] for place, last in self._last.items())
+        return folded or "[..." in self.text()
+
+    def _cost(self, index: int) -> int:
+        before, place, after = self._places[index - 1 : index + 2]
+        gaps = self._gap_size(before, place) + self._gap_size(place, after) - self._gap_size(before, after)
+        return line_size(self._texts[place][-1]) + gaps
+
+    def _gap_size(self, before: tuple[int, int], after: tuple[int, int]) -> int:
+        return sum(map(line_size, self._gap(before, after)))
+
+    def _gap(self, before: tuple[int, int], after: tuple[int, int]) -> list[str]:
+        first, last = self._last[before] + 1, after[0] - 1
+        if first > last:
+            return []
+        marker = markers.gap(first, last)
+        if last - first < _LONGEST_GLUE and all(line in self._glue for line in range(first, last + 1)):
+            lines = [self._frame.guard(self._glue[line]).rstrip() for line in range(first, last + 1)]
+            if sum(map(line_size, lines)) <= len(marker) + 1:
+                return lines
+        return [marker]
