@@ -1,0 +1,109 @@
+"""What a path's names say about the file: vendored, generated, a test, a lock file, build output.
+
+Paths may use either slash, and should be relative to the project: `/srv/build/app/main.c` is build output.
+"""
+
+from __future__ import annotations
+
+# How much a file matters to somebody who reads the project, most first.
+SOURCE, DOCUMENT, TEST, VENDORED, GENERATED = range(5)
+
+DEPENDENCIES, ENVIRONMENT, HISTORY = "dependencies", "virtual environment", "version control"
+BUILD_OUTPUT, CACHE = "build output", "cache"
+
+_FOLDERS = {
+    name: kind
+    for kind, names in (
+        (DEPENDENCIES, "node_modules bower_components jspm_packages vendor vendored _vendor third_party "
+         "third-party thirdparty 3rdparty site-packages dist-packages __pypackages__ Pods Carthage .yarn "
+         ".pnpm-store .bundle .terraform .eggs"),
+        (ENVIRONMENT, ".venv venv virtualenv .virtualenv .tox .nox .direnv .conda .pixi"),
+        (HISTORY, ".git .hg .svn .bzr .jj"),
+        (BUILD_OUTPUT, "build _build .build dist dist-newstyle target out obj .next .nuxt .output "
+         ".svelte-kit .docusaurus _site htmlcov coverage DerivedData CMakeFiles zig-out storybook-static"),
+        (CACHE, "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .cache .gradle .parcel-cache "
+         ".turbo .sass-cache .nyc_output .ipynb_checkpoints .dart_tool .angular .zig-cache .stack-work"),
+    )
+    for name in names.split()
+}  # fmt: skip
+# Below one of these, `build`, `out` or `target` is a package that somebody wrote.
+SOURCE_ROOTS = frozenset({"src", "internal", "pkg", "cmd", "docs", "test", "tests"})
+
+_LOCK_FILES = frozenset({
+    "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum",
+    "packages.lock.json", "package.resolved", ".terraform.lock.hcl", "pylock.toml", "conda-lock.yml",
+})  # fmt: skip
+_GENERATED_FOLDERS = frozenset({"generated", "__generated__", "generated-sources", "__snapshots__"})
+_GENERATED_ENDINGS = (
+    ".min.js", ".min.mjs", ".min.css", "-min.js", ".bundle.js", ".chunk.js", ".js.map", ".css.map", ".mjs.map",
+    ".ts.map", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", "_pb.js",
+    "_pb.ts", "_gen.go", ".g.dart", ".freezed.dart", ".g.cs", ".designer.cs", ".snap", ".pyc", ".class", ".o",
+    ".tsbuildinfo",
+)  # fmt: skip
+_TEST_FOLDERS = frozenset({
+    "test", "tests", "__tests__", "spec", "specs", "testdata", "test_data", "fixtures", "__fixtures__",
+    "__mocks__", "mocks", "e2e", "cypress", "androidtest",
+})  # fmt: skip
+_TEST_STEMS = ("_test", "_tests", "-test", ".test", "_spec", ".spec", ".cy", "Test", "Tests", "Spec")
+_DOCUMENT_ENDINGS = (".md", ".mdx", ".rst", ".adoc", ".txt", ".po")
+
+
+def folder_kind(name: str) -> str:
+    """What a directory of this name holds if nobody in the project wrote it, else the empty string."""
+    if name.endswith((".egg-info", ".dist-info")) or name.startswith(("cmake-build-", "bazel-")):
+        return BUILD_OUTPUT
+    if name.endswith(("-venv", "_venv")) or name.startswith((".venv", "venv-", "venv3")):
+        return ENVIRONMENT
+    return _FOLDERS.get(name, "")
+
+
+def role(path: str) -> int:
+    """One of SOURCE, DOCUMENT, TEST, VENDORED and GENERATED. The last covers lock files and build output."""
+    if is_generated(path) or is_lock_file(path):
+        return GENERATED
+    if kind := _outer_kind(path):
+        return VENDORED if kind in (DEPENDENCIES, ENVIRONMENT) else GENERATED
+    if is_test(path):
+        return TEST
+    return DOCUMENT if path.lower().endswith(_DOCUMENT_ENDINGS) else SOURCE
+
+
+def is_vendored(path: str) -> bool:
+    return _outer_kind(path) in (DEPENDENCIES, ENVIRONMENT)
+
+
+def is_build_output(path: str) -> bool:
+    return _outer_kind(path) in (BUILD_OUTPUT, CACHE)
+
+
+def is_lock_file(path: str) -> bool:
+    name = _parts(path)[-1].lower()
+    return name in _LOCK_FILES or name.endswith((".lock", ".lockfile"))
+
+
+def is_generated(path: str) -> bool:
+    """Minified, compiled, or written by a code generator."""
+    *folders, name = _parts(path.lower())
+    marked = ".generated." in name or "_generated." in name or name.startswith("zz_generated")
+    return marked or name.endswith(_GENERATED_ENDINGS) or not _GENERATED_FOLDERS.isdisjoint(folders)
+
+
+def is_test(path: str) -> bool:
+    *folders, name = _parts(path)
+    if name.startswith(("test_", "conftest.", "tests.")) or name.rpartition(".")[0].endswith(_TEST_STEMS):
+        return True
+    return any(folder.lower() in _TEST_FOLDERS or folder.endswith(".Tests") for folder in folders)
+
+
+def _outer_kind(path: str) -> str:
+    written = False
+    for folder in _parts(path)[:-1]:
+        kind = folder_kind(folder)
+        if kind and not (written and kind == BUILD_OUTPUT):
+            return kind
+        written = written or folder in SOURCE_ROOTS
+    return ""
+
+
+def _parts(path: str) -> list[str]:
+    return path.replace("\\", "/").split("/")
