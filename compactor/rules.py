@@ -42,6 +42,8 @@ class Rules:
 
     def apply(self, report: Report, kept: list[Piece]) -> None:
         dropped = {piece for piece in report.pieces if self.drops(piece.text, piece.rank)}
+        if report.layout is not None:  # keep beats drop, so a kept line's headings stay
+            dropped -= _with_ancestors(p for p in report.pieces if p.rank == USER or self.keeps(p.text))
         report.pieces = [piece for piece in report.pieces if piece not in dropped]
         for piece in report.pieces:
             if self.keeps(piece.text):
@@ -74,3 +76,12 @@ def _descends(piece: Piece | None, ancestors: set[Piece]) -> bool:
     while piece is not None and piece not in ancestors:
         piece = piece.replaces or piece.parent
     return piece is not None
+
+
+def _with_ancestors(pieces: Iterable[Piece | None]) -> set[Piece]:
+    found: set[Piece] = set()
+    for piece in pieces:
+        while piece is not None and piece not in found:
+            found.add(piece)
+            piece = piece.replaces or piece.parent
+    return found
