@@ -22,6 +22,7 @@ TIERS = ("auto", "summary", "snippet", "full")
 TYPES = ("auto", "log", "traceback", "grep", "listing", "code", "diff", "json", "table", "text", "tool-call")
 FORMATS = ("text", "json", "markdown")
 DEFAULT_TOKENIZER = "o200k_base"
+TOKENIZERS = (DEFAULT_TOKENIZER, "o200k_harmony", "cl100k_base", "p50k_base", "p50k_edit", "r50k_base")
 _LONGEST_TOKEN = 128
 
 
@@ -51,7 +52,7 @@ class Options:
     ) -> None:
         self.max_bytes = _cap("max-bytes", max_bytes)
         self.max_tokens = _cap("max-tokens", max_tokens)
-        self.tokenizer = tokenizer
+        self.tokenizer = _choice("tokenizer", tokenizer, TOKENIZERS)
         self.level = _choice("level", level, tuple(LEVELS)).replace("light", "minimal")
         self.tier = _choice("tier", tier, TIERS)
         self.type = _choice("type", type, TYPES)

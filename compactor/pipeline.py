@@ -12,7 +12,7 @@ from compactor.render.guard import Guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from compactor.model import Piece
     from compactor.options import Options
@@ -32,7 +32,14 @@ class Reading:
     broken  no format could finish, so only head and tail can be shown
     """
 
-    def __init__(self, source: Source, options: Options, guard: Guard | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        options: Options,
+        guard: Guard | None = None,
+        tap: Callable[[bytes], None] | None = None,
+    ) -> None:
+        """`tap` gets the whole decoded input, chunk by chunk."""
         self.source, self.options = source, options
         self.guard = guard or Guard(options.under_runner)
         self.whole: str | None = None
@@ -47,6 +54,8 @@ class Reading:
         chunks = self.ends.watch(prepared(decoded.chunks, options))
         if self.guard.under_runner:
             chunks = self.guard.watch(chunks)
+        if tap:
+            chunks = _tapped(chunks, tap)
         self._start: list[bytes] = []
         for chunk in chunks:
             self._start.append(chunk)
@@ -122,6 +131,12 @@ class Reading:
         report = Report("text", [f"text: {counted(stream.line_count, 'line')}"], [])
         report.lines = stream.line_count
         return report
+
+
+def _tapped(chunks: Iterator[bytes], tap: Callable[[bytes], None]) -> Iterator[bytes]:
+    for chunk in chunks:
+        tap(chunk)
+        yield chunk
 
 
 def prepared(chunks: Iterator[bytes], options: Options) -> Iterator[bytes]:

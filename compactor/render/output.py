@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
     from compactor.options import Options
     from compactor.pipeline import Reading
+    from compactor.reading.source import Source
     from compactor.render.draft import Draft
+    from compactor.render.guard import Guard
 
 _UNCAPPED = 1 << 62
 # Few texts average more than this, and a first try that is too large only costs another try.
@@ -121,13 +123,13 @@ def _with_room(
     chosen = []
     spare = budget
     for index in sorted(range(len(readings)), key=lambda index: readings[index].ok is not False):
-        heading = len(_heading(readings[index]).encode()) + 1
+        title = len(heading(readings[index].source, readings[index].guard).encode()) + 1
         whole = wholes[index]
-        spare -= heading + min(_SMALLEST_SECTION, len(whole.body.encode()) if whole else _SMALLEST_SECTION)
+        spare -= title + min(_SMALLEST_SECTION, len(whole.body.encode()) if whole else _SMALLEST_SECTION)
         if spare < 0:
             break
         chosen.append(index)
-        budget -= heading
+        budget -= title
     return chosen, budget
 
 
@@ -135,8 +137,8 @@ def _size(draft: Draft, options: Options) -> int:
     return len(draft.body.encode()) + (0 if options.format == "text" else len(draft.summary.encode()))
 
 
-def _heading(reading: Reading) -> str:
-    name = reading.guard(reading.source.name or "-").replace("\n", " ")
+def heading(source: Source, guard: Guard) -> str:
+    name = guard(source.name or "-").replace("\n", " ")
     return f"==> {name} <==\n"
 
 
@@ -158,7 +160,8 @@ def _dress(drafts: Sequence[Draft], readings: Sequence[Reading], options: Option
     for draft in drafts:
         # Beside a shortened file, one that fits is quoted text like any other.
         body = draft.reading.guard(draft.body) if shortened and not draft.truncated else draft.body
-        sections.append(_heading(draft.reading) + body + ("\n" if body[-1:] not in ("", "\n") else ""))
+        title = heading(draft.reading.source, draft.reading.guard)
+        sections.append(title + body + ("\n" if body[-1:] not in ("", "\n") else ""))
     return "".join(sections) + ending
 
 
