@@ -1,34 +1,40 @@
-"""The `compactor` command."""
+"""The `compactor` command. No exception gets past it."""
 
 from __future__ import annotations
 
-import argparse
+import os
 import sys
 
-from compactor.options import Options
-from compactor.pipeline import Reading
-from compactor.reading.source import Source
-from compactor.render.output import render
+_INTERRUPTED = 130
+_FOR_TYPER = {"help", "show-completion", "install-completion"}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("files", nargs="*")
-    parser.add_argument("-b", "--max-bytes", type=int)
-    parser.add_argument("--exit-code", type=int)
-    for name in ("level", "tier", "type", "format", "root", "baseline", "command"):
-        parser.add_argument(f"--{name}")
-    for name in ("focus", "keep", "drop", "hide"):
-        parser.add_argument(f"--{name}", action="append")
-    parser.add_argument("--redact", action="store_true")
-    given = {key: value for key, value in vars(parser.parse_args()).items() if value is not None}
-    files, command, code = given.pop("files"), given.pop("command", None), given.pop("exit_code", None)
-    if path := given.get("baseline"):
-        given["baseline"] = lambda: open(path, "rb")  # noqa: SIM115
-    options = Options(**given)
-    sources = [Source(open(name, "rb"), name, command, code) for name in files]  # noqa: SIM115
-    sources = sources or [Source(sys.stdin.buffer, None, command, code)]
-    output = render([Reading(source, options) for source in sources], options)
-    sys.stdout.buffer.write(output.text.encode())
-    for notice in output.notices:
-        print(f"compactor: {notice}", file=sys.stderr)
+def main() -> int:
+    # Imports are inside the `try`, since an early Ctrl-C most likely lands in one.
+    try:
+        from compactor.cli import streams
+        from compactor.cli.errors import CommandError
+
+        streams.open_missing()
+        try:
+            return _dispatch(sys.argv[1:])
+        except CommandError as error:
+            streams.say(str(error))
+            return error.status
+        except Exception as error:
+            streams.say(f"internal error ({type(error).__name__}: {error})")
+            return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _dispatch(words: list[str]) -> int:
+    from compactor.cli.parse import parse, split_command
+
+    command, words = split_command(words)
+    call = None if "_COMPACTOR_COMPLETE" in os.environ else parse(command, words)
+    if call is None or call.flags.keys() & _FOR_TYPER:
+        from compactor.cli.app import serve
+
+        return serve(command, words)
+    return call.execute()

@@ -1,0 +1,5 @@
+"""`python -m compactor`."""
+
+from compactor.cli.entry import main
+
+raise SystemExit(main())

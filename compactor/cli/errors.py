@@ -1,0 +1,17 @@
+"""The one way in which a command fails."""
+
+from __future__ import annotations
+
+UNREADABLE, USAGE = 1, 2
+
+
+class CommandError(Exception):
+    """The message becomes one line on stderr, and `status` the exit status."""
+
+    def __init__(self, message: str, status: int = USAGE) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def reason(error: OSError) -> str:
+    return error.strerror or str(error)

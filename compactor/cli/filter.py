@@ -1,0 +1,47 @@
+"""`compactor [FILE]...`"""
+
+from __future__ import annotations
+
+import sys
+
+from compactor import __version__
+from compactor.cli import streams
+from compactor.cli.errors import UNREADABLE, CommandError, reason
+from compactor.cli.inputs import FileSource
+from compactor.cli.job import Job
+from compactor.cli.settings import resolve
+from compactor.cli.signals import Signals, interruption
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.cli.parse import Call
+
+
+def execute(call: Call) -> int:
+    if call.flags.get("version"):
+        streams.emit(f"compactor {__version__}\n".encode())
+        return 0
+    if not call.operands and sys.stdin.isatty():
+        raise CommandError(
+            "no input: pipe a command in, as in `pytest 2>&1 | compactor`, name a file, or see --help"
+        )
+    job = Job(resolve(call), several=len(call.operands) > 1)
+    names: list[str | None] = [*call.operands] or [None]
+    with Signals() as signals:
+        all_read = all([_read(job, name, signals) for name in names])  # noqa: C419
+    job.finish()
+    return 128 + signals.caught[0] if signals.caught else 0 if all_read else UNREADABLE
+
+
+def _read(job: Job, name: str | None, signals: Signals) -> bool:
+    if signals.caught and job.readings:
+        job.say(f"{name}: not read: {interruption(signals.caught[0])}")
+        return False
+    try:
+        source = FileSource(name, signals)
+    except OSError as error:
+        job.say(f"{'stdin' if name is None else name}: {reason(error)}")
+        return False
+    source.command, source.exit_code = job.settings.get("command"), job.settings.get("exit-code")
+    job.read(source, source.length)
+    return not source.failed

@@ -1,0 +1,161 @@
+"""What the filter, `run` and `hook` share: settings become options, and sources become readings."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from compactor.cli import streams
+from compactor.cli.errors import UNREADABLE, CommandError, reason
+from compactor.options import Options
+from compactor.pipeline import Reading, prepared
+from compactor.render.guard import Guard
+from compactor.render.output import heading, render
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from compactor.cli.settings import Settings
+    from compactor.reading.source import Source
+    from compactor.render.output import Output
+    from compactor.traces.writer import Recorder
+
+_FOR_OPTIONS = (
+    "max-bytes", "max-tokens", "tokenizer", "level", "tier", "type", "format", "encoding", "focus", "root",
+    "keep", "drop", "configured-drop", "redact", "hide",
+)  # fmt: skip
+
+
+class Job:
+    """Call `read` for each input, then `finish`. With `several`, each input stands under its name."""
+
+    def __init__(self, settings: Settings, several: bool = False) -> None:
+        self.settings, self._several = settings, several
+        self.readings: list[Reading] = []
+        self._started = time.monotonic()
+        self._recorders: dict[Reading, Recorder] = {}
+        self._passed: dict[Reading, int] = {}
+        self._arguments = {
+            name.replace("-", "_"): settings[name] for name in _FOR_OPTIONS if name in settings
+        }
+        self._arguments["under_runner"] = streams.under_runner() or settings.get("ci") in ("github", "azure")
+        if "baseline" in settings:
+            self._arguments["baseline"] = _baseline(settings)
+        self.options = options = Options(**self._arguments)
+        self.guard = Guard(options.under_runner)
+        # With no cap and nothing to mark, the input can go out as it comes in.
+        self._passes_through = (
+            options.most_bytes is None and options.format == "text" and "drop" not in settings
+        )
+
+    def read(self, source: Source, length: int | None = None) -> Reading:
+        """`length` is the size of the input, where that is known in advance."""
+        recorder = None
+        source.command = source.command and self.redacted(source.command)
+        if self.settings.get("trace"):
+            from compactor.traces.store import Store
+            from compactor.traces.writer import Recorder
+
+            recorder = Recorder(Store.of(self.settings), source, self.options.encoding)
+        follow = bool(self.settings.get("follow"))
+        progress = streams.is_screen(sys.stderr) and not (self._passes_through and sys.stdout.isatty())
+        if follow or progress:
+            from compactor.cli.watch import Watch
+
+            source.chunks = Watch(self, follow, progress, length).over(source.chunks)
+        reading = (
+            self._pass_through(source) if self._passes_through else Reading(source, self.options, self.guard)
+        )
+        self.readings.append(reading)
+        if recorder:
+            self._recorders[reading] = recorder
+        return reading
+
+    def redacted(self, text: str) -> str:
+        return b"".join(prepared(iter([text.encode("utf-8", "replace")]), self.options)).decode()
+
+    def say(self, message: str) -> None:
+        streams.say(message, self.guard)
+
+    def render(self, decorate: Callable[[str], str] | None = None) -> Output:
+        try:
+            return render(self.readings, self.options, decorate)
+        except ValueError as error:
+            raise CommandError(str(error)) from None
+
+    def finish(self) -> None:
+        if self._passes_through:
+            sizes, text = self._passed, None
+            notices = [line for one in self.readings for line in (*one.source.notices, one.trouble()) if line]
+        else:
+            output = self.render(_colours())
+            streams.emit(output.text.encode())
+            sizes, text, notices = self.sizes(output), output.text, output.notices
+        for notice in notices:
+            self.say(notice)
+        if "ci" in self.settings:
+            from compactor.integrations import ci
+
+            streams.report(ci.report(self.settings["ci"], self.readings))
+        if self.settings.get("stats"):
+            from compactor.cli.stats import describe
+
+            self.say(describe(self, text, sum(sizes.values()), time.monotonic() - self._started))
+        self.record(sizes)
+
+    def sizes(self, output: Output) -> dict[Reading, int]:
+        """The bytes of output that each input got."""
+        if len(self.readings) == 1:
+            return {self.readings[0]: len(output.text.encode())}
+        return {draft.reading: len(draft.body.encode()) for draft in output.drafts}
+
+    def record(self, sizes: dict[Reading, int]) -> None:
+        for reading, recorder in self._recorders.items():
+            recorder.conclude(reading.ok, sizes.get(reading, 0))
+
+    def _pass_through(self, source: Source) -> Reading:
+        size, last = 0, b"\n"
+
+        def write(chunk: bytes) -> None:
+            nonlocal size, last
+            streams.emit(chunk)
+            size, last = size + len(chunk), chunk[-1:] or last
+
+        if self._several:
+            write(heading(source, self.guard).encode())
+        # Read as for a snippet, which holds little in memory and still finds the outcome.
+        options = Options(**{**self._arguments, "tier": "auto"})
+        reading = Reading(source, options, self.guard, tap=write)
+        if reading.binary:
+            write(render([reading], options).text.encode())
+        if self._several and last != b"\n":
+            write(b"\n")
+        self._passed[reading] = size
+        return reading
+
+
+def _colours() -> Callable[[str], str] | None:
+    if not streams.wants_colour():
+        return None
+    from compactor.cli.colour import decorate
+
+    return decorate
+
+
+def _baseline(settings: Settings) -> Callable[[], Iterable[bytes]]:
+    from compactor.reading.files import reopenable
+
+    name = settings["baseline"]
+    if not os.path.exists(name):
+        from compactor.traces.store import UnknownTrace, find_trace
+
+        try:
+            name = find_trace(name, settings).path
+        except UnknownTrace as error:
+            raise CommandError(f"--baseline {name}: no such file, and {error}", UNREADABLE) from None
+    try:
+        return reopenable(name)
+    except OSError as error:
+        raise CommandError(f"--baseline {name}: {reason(error)}", UNREADABLE) from None

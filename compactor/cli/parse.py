@@ -1,0 +1,81 @@
+"""Read a well-formed command line without Typer, which takes longer to import than most calls take in all."""
+
+from __future__ import annotations
+
+from compactor.cli.errors import CommandError
+from compactor.cli.table import FILTER, RESERVED, SUBCOMMANDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from compactor.cli.table import Command, Option
+
+
+class Call:
+    """`flags` holds only the options that were given, by their long names."""
+
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.flags: dict[str, Any] = {}
+        self.operands: list[str] = []
+
+    def add(self, option: Option, given: str | bool) -> None:
+        try:
+            value = given if isinstance(given, bool) else option.parse(given)
+        except ValueError as error:
+            raise CommandError(f"--{option.name} {error}") from None
+        self.flags[option.name] = [*self.flags.get(option.name, ()), value] if option.repeats else value
+
+    def execute(self) -> int:
+        status: int = __import__(f"compactor.cli.{self.command.name}", fromlist=["execute"]).execute(self)
+        return status
+
+
+def split_command(words: list[str]) -> tuple[Command, list[str]]:
+    """The command that the first operand names, and the other words."""
+    options = (option for command in (FILTER, *SUBCOMMANDS.values()) for option in command.options)
+    take_values = {spelling for option in options if option.metavar for spelling in option.spellings}
+    index = 0
+    while index < len(words) and _is_option(words[index]) and words[index] != "--":
+        index += 2 if words[index] in take_values else 1
+    word = words[index] if index < len(words) else ""
+    if word in RESERVED:
+        raise CommandError(f"{word!r} is reserved for a later subcommand; a file of that name is ./{word}")
+    if word in SUBCOMMANDS:
+        return SUBCOMMANDS[word], words[:index] + words[index + 1 :]
+    return FILTER, words
+
+
+def parse(command: Command, words: list[str]) -> Call | None:
+    """None if the words are malformed."""
+    by_spelling = {spelling: option for option in command.options for spelling in option.spellings}
+    call = Call(command)
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            call.operands += rest
+        elif not _is_option(word):
+            call.operands.append(word)
+            if command.name == "run":  # from here on the options are the command's own
+                call.operands += rest
+        else:
+            spelling, value = _split_value(word)
+            option = by_spelling.get(spelling)
+            if option and option.metavar and value is None:
+                value = next(rest, None)
+            if not option or bool(option.metavar) != (value is not None):
+                return None
+            call.add(option, spelling != f"--no-{option.name}" if value is None else value)
+    return call
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("-") and word != "-"
+
+
+def _split_value(word: str) -> tuple[str, str | None]:
+    if not word.startswith("--"):
+        return word[:2], word[2:] or None
+    spelling, equals, value = word.partition("=")
+    return spelling, value if equals else None

@@ -1,0 +1,57 @@
+"""Catch signals without interrupting the work at hand, and wake whoever waits for input."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+STOPPING = (signal.SIGINT, signal.SIGTERM)
+# How often a reader yields an empty chunk while nothing comes, so that progress can be shown.
+TICK = 0.2
+
+
+class Signals:
+    """While entered, `caught` lists the signals that arrived."""
+
+    def __init__(self, numbers: Iterable[int] = STOPPING) -> None:
+        self.caught: list[int] = []
+        self._numbers = numbers
+
+    def __enter__(self) -> Signals:
+        if sys.platform != "win32":
+            self._alarm, self._bell = os.pipe()
+            os.set_blocking(self._bell, False)
+            signal.set_wakeup_fd(self._bell, warn_on_full_buffer=False)
+        self._before = {
+            number: signal.signal(number, lambda caught, _: self.caught.append(caught))
+            for number in self._numbers
+        }
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._before.items():
+            signal.signal(number, handler)
+        if sys.platform != "win32":
+            signal.set_wakeup_fd(-1)
+            os.close(self._alarm)
+            os.close(self._bell)
+
+    def wait(self, descriptors: Sequence[int], timeout: float) -> bool:
+        """Until input is ready, which gives True, or until a signal or the time-out."""
+        if sys.platform == "win32":
+            # Windows cannot wait on a pipe. There Ctrl-C also ends the writer, and so the read.
+            return not self.caught
+        ready = select.select([self._alarm, *descriptors], [], [], timeout)[0]
+        if self._alarm in ready:
+            os.read(self._alarm, 4096)
+        return any(descriptor in ready for descriptor in descriptors)
+
+
+def interruption(number: int) -> str:
+    return f"interrupted by {signal.Signals(number).name}"

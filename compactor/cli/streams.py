@@ -1,0 +1,82 @@
+"""Write to stdout and stderr, whether they are closed, full or non-blocking."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+
+from compactor.cli.errors import UNREADABLE, CommandError, reason
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from compactor.render.guard import Guard
+
+# Windows reports a closed pipe as EINVAL.
+_READER_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EBADF, errno.EINVAL)
+
+
+def open_missing() -> None:
+    """Fill closed standard streams, or the next file opened, such as a trace, would take their place."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(getattr(sys, name).fileno(), True)
+
+
+def under_runner() -> bool:
+    """Whether GitHub Actions or Azure Pipelines reads our output for commands."""
+    return any(
+        os.environ.get(name, "").lower() not in ("", "false", "0") for name in ("GITHUB_ACTIONS", "TF_BUILD")
+    )
+
+
+def is_screen(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def wants_colour() -> bool:
+    return is_screen(sys.stdout) and not os.environ.get("NO_COLOR")
+
+
+def emit(data: bytes) -> bool:
+    """Write to stdout. False if nobody reads it any more, which is no error."""
+    try:
+        _write(sys.stdout, data)
+    except OSError as error:
+        if error.errno in _READER_GONE:
+            return False
+        raise CommandError(f"cannot write the output: {reason(error)}", UNREADABLE) from None
+    return True
+
+
+def say(message: str, guard: Guard | None = None) -> None:
+    """One line on stderr. Pass the guard that has seen the input, if the message may quote it."""
+    if guard is None:
+        from compactor.render import guard as guard_module
+
+        guard = guard_module.Guard(under_runner())
+    report("compactor: " + " ".join(guard(message.replace("\r", " ")).splitlines()) + "\n")
+
+
+def report(text: str) -> None:
+    """Text that is known to be safe, on stderr as it is."""
+    try:
+        _write(sys.stderr, text.encode("utf-8", "replace"))
+    except OSError:
+        return  # there is nowhere left to say so
+
+
+def _write(stream: TextIO, data: bytes) -> None:
+    # Unbuffered, so that nothing is left to fail when Python exits.
+    raw = getattr(stream.buffer, "raw", stream.buffer)
+    rest = memoryview(data)
+    while rest:
+        written = raw.write(rest)
+        if written is None:
+            import select
+
+            select.select([], [raw], [])
+        rest = rest[written or 0 :]

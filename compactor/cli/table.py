@@ -1,0 +1,177 @@
+"""Every command and option, once. The parser, the help, the settings and the man page all read this."""
+
+from __future__ import annotations
+
+from compactor.cli import values
+from compactor.options import DEFAULT_TOKENIZER, FORMATS, LEVELS, TIERS, TOKENIZERS, TYPES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+RESERVED = ("mcp", "config", "stats")
+AGENTS = ("claude", "codex")
+RUNNERS = ("github", "gitlab", "azure")
+
+
+class Option:
+    """One without a `metavar` takes no value. A `negatable` one has a `--no-` twin, and the last one wins."""
+
+    def __init__(
+        self,
+        name: str,
+        metavar: str,
+        help: str,
+        *,
+        short: str = "",
+        choices: Sequence[str] = (),
+        parser: Callable[[str], object] = str,
+        repeats: bool = False,
+        negatable: bool = False,
+    ) -> None:
+        self.name, self.metavar, self.help, self.short = name, metavar, help, short
+        self.choices, self.repeats, self.negatable = choices, repeats, negatable
+        self._parser = parser if metavar else values.truth
+
+    @property
+    def spellings(self) -> list[str]:
+        return list(
+            filter(None, (self.short, f"--{self.name}", (self.negatable and f"--no-{self.name}") or ""))
+        )
+
+    def parse(self, text: str) -> object:
+        if self.choices and text not in self.choices:
+            raise ValueError(f"must be one of {', '.join(self.choices)}, not {text!r}")
+        return self._parser(text)
+
+
+class Command:
+    """Served by `execute(call)` in the module of its name. `groups` are options under their headings."""
+
+    def __init__(
+        self,
+        name: str,
+        operands: str,
+        help: str,
+        examples: Sequence[str],
+        groups: dict[str, Sequence[Option]],
+    ) -> None:
+        self.name, self.operands, self.help = name, operands, help
+        self.examples, self.groups = examples, groups
+        self.options = [option for group in groups.values() for option in group]
+
+
+# fmt: off
+_BUDGET = (
+    Option("max-bytes", "N", "Cap on stdout, such as 4000, 4k or 1M. Wins over the level's budget.",
+           short="-b", parser=values.size),
+    Option("max-tokens", "N", "Cap in tokens. Alone it replaces the level's budget; with --max-bytes both hold.",
+           short="-t", parser=values.size),
+    Option("tokenizer", "NAME", f"The tiktoken vocabulary that counts tokens. Default: {DEFAULT_TOKENIZER}.",
+           choices=TOKENIZERS),
+    Option("level", "LEVEL", "minimal or light (10,000 bytes), balanced (4,000, the default) or aggressive "
+           "(2,000).", short="-l", choices=tuple(LEVELS)),
+)
+_OUTPUT = (
+    Option("tier", "TIER", "summary (one line), snippet (that line and the evidence), full (the whole input) or "
+           "auto (the default: full if it fits, else snippet).", choices=TIERS),
+    Option("format", "FORMAT", "text (the default), json or markdown.", choices=FORMATS),
+    Option("ci", "RUNNER", "Also report in the way of github, gitlab or azure, on stderr.", choices=RUNNERS),
+    Option("follow", "", "Report new errors, and a heartbeat, on stderr as they arrive."),
+    Option("stats", "", "Print sizes, tokens, type and time on stderr."),
+)
+_INPUT = (
+    Option("type", "TYPE", f"What the input is: {', '.join(TYPES)}. Default: auto.", choices=TYPES),
+    Option("encoding", "NAME", "The input's character set, where the guess is wrong.", parser=values.charset),
+    Option("root", "DIR", "The workspace, whose stack frames and paths matter most. Default: the current "
+           "directory.", parser=values.path),
+    Option("command", "TEXT", "The command that produced the input, for the summary."),
+)
+_EXIT_CODE = Option("exit-code", "N", "That command's exit code: evidence for the outcome.", parser=values.integer)
+_INTEREST = (
+    Option("focus", "TEXT", "What you are after: keywords, a question, a symbol, or for code a line or range. "
+           "Repeatable.", short="-f", repeats=True),
+    Option("baseline", "FILE", "A passing run's output, or its trace id. What it also holds is background.",
+           parser=values.path),
+)
+_RULES = (
+    Option("keep", "REGEX", "Keep the lines that match, as far as the budget allows. Repeatable.",
+           parser=values.regex, repeats=True),
+    Option("drop", "REGEX", "Drop the lines that match, unless --keep matches too. Repeatable.",
+           parser=values.regex, repeats=True),
+    Option("redact", "", "Mask well-known secret shapes. The trace stays raw.", negatable=True),
+    Option("hide", "KEY", "Replace the values of this JSON key. Repeatable.", repeats=True),
+)
+_TRACING = (
+    Option("trace", "", "Save the input for `compactor show`. On by default for run and hook.", negatable=True),
+    Option("trace-dir", "DIR", "Save the input in DIR instead of your state directory.", parser=values.path),
+)
+_STORE = Option("trace-dir", "DIR", "Where the traces are. Default: your state directory.", parser=values.path)
+_TIMEOUT = Option("timeout", "SECONDS", "End the command's process group after this long, and exit with 124.",
+                  parser=values.seconds)
+_NO_CONFIG = Option("no-config", "", "Ignore COMPACTOR_* variables and config files.")
+
+# These do their work instead of the command's.
+VERSION = Option("version", "", "Print the version and exit.")
+HELP = Option("help", "", "Show this help and exit.", short="-h")
+COMPLETION = (
+    Option("show-completion", "", "Print the completion script for your shell, or for the one named after "
+           "this option: bash, zsh or fish."),
+    Option("install-completion", "", "Install that script."),
+)
+
+FILTER = Command(
+    "filter", "[FILE]...",
+    "Shrink command output to a budget, and keep what you need in order to act. Reads stdin, or the files "
+    "named; - is stdin. Input that fits comes out untouched.",
+    ("pytest 2>&1 | compactor", "grep -rn TOKEN . | compactor -b 2k", "compactor run -- make test",
+     "compactor --focus parse_args src/cli.py", "compactor show last --lines 14-133"),
+    {"Budget": _BUDGET, "Output": _OUTPUT, "Input": (*_INPUT, _EXIT_CODE), "What to keep": _INTEREST + _RULES,
+     "Traces": _TRACING, "Options": (_NO_CONFIG, *COMPLETION, VERSION, HELP)},
+)
+SUBCOMMANDS = {command.name: command for command in (
+    Command(
+        "run", "-- COMMAND...",
+        "Run a command and compact its output. Saves a trace, and exits with the command's own status.",
+        ("compactor run -- pytest -x", "compactor run --timeout 600 --follow --ci github -- make test",
+         "compactor run -- sh -c 'make && make check'"),
+        {"Budget": _BUDGET, "Output": _OUTPUT, "Input": _INPUT, "What to keep": _INTEREST + _RULES,
+         "Traces": _TRACING, "Options": (_TIMEOUT, _NO_CONFIG, HELP)},
+    ),
+    Command(
+        "show", "ID",
+        "Print a saved trace exactly, or some of its lines. ID is a trace's id, a unique prefix of it, or `last`.",
+        ("compactor show 3fa9c2d41b07 --lines 14-133", "compactor show last --grep 'Error|FAILED'"),
+        {"Options": (
+            Option("lines", "A-B", "Only these lines, counted as the markers count them.",
+                   parser=values.line_range),
+            Option("grep", "REGEX", "Only the lines that match, each after its number.", parser=values.regex),
+            _STORE, _NO_CONFIG, HELP,
+        )},
+    ),
+    Command(
+        "traces", "",
+        "List the saved traces. The newest comes first.",
+        ("compactor traces", "COMPACTOR_TRACE_MAX_DAYS=1 compactor traces --prune"),
+        {"Options": (Option("prune", "", "Apply the size and age limits now."), _STORE, _NO_CONFIG, HELP)},
+    ),
+    Command(
+        "hook", "|".join(AGENTS),
+        "Answer a coding agent's PostToolUse event. Long output is compacted, at level minimal by default; on "
+        "any doubt nothing changes.",
+        ("compactor hook claude --install", "compactor hook codex --uninstall"),
+        {"Options": (
+            Option("install", "", "Add the hook to this project's settings file for the agent."),
+            Option("uninstall", "", "Remove it again."),
+            _NO_CONFIG, HELP,
+        ), "Budget": _BUDGET, "What to keep": _RULES, "Traces": _TRACING},
+    ),
+)}
+
+# What a variable or a config file can set.
+SETTINGS = {option.name: option for option in (
+    *_BUDGET, *_OUTPUT, *_INPUT, _EXIT_CODE, *_INTEREST, *_RULES, *_TRACING, _TIMEOUT,
+    Option("trace-max-bytes", "N", "The most that the traces may take together. Default: 1G.", parser=values.size),
+    Option("trace-max-days", "DAYS", "How long a trace is kept. Default: 14.", parser=values.days),
+)}
+# fmt: on
