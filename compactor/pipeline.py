@@ -150,3 +150,8 @@ def prepared(chunks: Iterator[bytes], options: Options) -> Iterator[bytes]:
 
         chunks = hide(chunks, options.hide)
     return chunks
+
+
+def prepared_text(text: str, options: Options) -> str:
+    """The same for a text beside the input, such as its command."""
+    return b"".join(prepared(iter([text.encode("utf-8", "replace")]), options)).decode()
