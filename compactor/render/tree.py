@@ -53,8 +53,9 @@ class TreeLayout(Layout):
 
     def remove(self, piece: Piece) -> None:
         node = self._nodes.pop(piece)
-        self.size -= line_size(node.forms.pop())
+        self.size -= line_size(node.forms[-1])
         if piece.replaces:
+            node.forms.pop()
             self.size += line_size(node.forms[-1])
             return
         parent = self._nodes[piece.parent]
