@@ -1,0 +1,116 @@
+"""What secrets look like. No span holds a quote, a line end or part of an escape, so JSON stays valid."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_BASE64 = rb"(?:[A-Za-z0-9+/=]|\\/)"
+_CREDENTIAL = rb"(?:[\w.~+/=-]|\\/)"
+# Between a name and its value: in a header, an assignment, JSON, or JSON inside a string.
+_IS = rb"""(?:\\{0,7}["'])?[ \t]{0,16}(?:=>|[:=])[ \t]{0,16}\[?(?:\\{0,7}["'])?"""
+# A bare number there may be JSON's, and a dotted name or a call is a program's.
+_NO_CODE = rb"(?![\d.eE+-]{1,4096}(?![\w/=~.+-]))(?![A-Za-z_.]{1,200}[(\[])(?![a-z_]{1,40}\.[a-z_.]{1,80}\b)"
+_NO_WORD = rb"(?![A-Za-z][a-z_-]{0,18}\.?(?![\w.~+/=-]))"
+
+# Whole tokens, by the prefixes that they start with.
+_TOKENS = {
+    "AKIA ASIA ABIA ACCA": rb"[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": rb"\w{20,400}",
+    "glpat- gldt- glrt- glptt- glcbt- gloas- glsoat-": rb"[\w-]{16,400}(?:\.[\w-]{2,64}){0,2}",
+    "xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-": rb"[A-Za-z0-9-]{10,400}",
+    "AIza": rb"[\w-]{30,60}",
+    "ya29. GOCSPX- ATATT ATBB dckr_pat_ hvs. hvb.": rb"[\w=-]{24,2048}",
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": rb"[A-Za-z0-9]{16,255}",
+    "sk-": rb"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,400}|[A-Za-z0-9]{32,400})",
+    "npm_ hf_ dop_v1_ doo_v1_ shpat_ gsk_": rb"[A-Za-z0-9]{30,255}",
+    "pypi-AgE": rb"[\w-]{30,2048}",
+    "SG.": rb"[\w-]{16,32}\.[\w-]{16,64}",
+    "AGE-SECRET-KEY-1": rb"[A-Z0-9]{50,70}",
+    "eyJ": rb"[\w-]{8,2048}+\.[\w-]{2,16384}+\.[\w-]{0,2048}",
+}
+# Values that are known by what stands before them, in any letter case. The group is the secret.
+_VALUES = {
+    "bearer": rb"[ \t]{1,8}" + _NO_WORD + rb"(%s{8,16384})" % _CREDENTIAL,
+    "authorization": _IS + rb"(?i:bearer|basic|token|apikey|negotiate) {1,8}(%s{1,16384})" % _CREDENTIAL,
+    "x-api-key private-token x-auth-token x-amz-security-token _authtoken": (
+        _IS + _NO_CODE + rb"(%s{8,4096})" % _CREDENTIAL
+    ),
+    "secret_access_key secretaccesskey secret_key session_token sessiontoken accountkey sharedaccesskey": (
+        rb"(?:%s| {1,16})" % _IS + _NO_CODE + rb"(%s{30,4096})" % _BASE64
+    ),
+    "?password= &password= access_token= private_token= &sig= x-amz-signature=": (
+        _NO_CODE + rb"([\w.~%+/=!*-]{4,4096})"
+    ),
+    "hooks.slack.com/services/": rb"([A-Za-z0-9/]{20,200})",
+    r":// :\/\/": (
+        rb"""[^\s:/"'\\<>]{0,256}+:(?![$%]?\{|\$[A-Z_]{1,80}@|\*{1,80}@|\d{1,5}[?,;])"""
+        rb"""([^\s/"\\<>]{1,1024})@(?=[\w\[$])"""
+    ),
+}
+_KEY_OPENING = "-----begin "
+SHAPES = {
+    _KEY_OPENING: lazy(rb"-----BEGIN [A-Z0-9 ]{0,32}PRIVATE KEY(?: BLOCK)?-----"),
+    **{
+        prefix.lower(): lazy(b"(%s%s)" % (prefix.replace(".", r"\.").encode(), rest))
+        for prefixes, rest in _TOKENS.items()
+        for prefix in prefixes.split()
+    },
+    **{
+        name: lazy(b".{%d}%s" % (len(name), rest))
+        for names, rest in _VALUES.items()
+        for name in names.split()
+    },
+}
+_PREFIXES = {prefix.lower() for prefixes in _TOKENS for prefix in prefixes.split()}
+# These end in a letter or digit, and still do not join the token after them to a word.
+_ESCAPE_BEFORE = lazy(rb"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9A-F]{2}|\[[0-9;]{0,12}[mK])\Z")
+
+_BREAK = rb"(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)"
+_LINE_END = rb"""(?=[ \t]{0,8}(?:[\r\n"'<]|\\{1,4}[rn"]|-----END|\Z))"""
+_BARE_KEY_LINE = lazy(rb"(?:%s|[ \t]){1,80}+(%s{1,16384}+)%s" % (_BREAK, _BASE64, _LINE_END))
+# After a timestamp, a file name, quotes or armour headers, only its length tells a key's line.
+_PREFIXED_KEY_LINE = lazy(
+    rb"(?:\\u[0-9a-f]{4}|\\[^/]|(?!-----END)[^\\]){0,300}?"
+    rb"(?<![A-Za-z0-9+/]{2})(?![\d+]{40})(%s{40,16384}+)(?![.:\w])" % _BASE64
+)
+_LAST_KEY_LINE = lazy(
+    rb"""[^\n]{0,16}\n[^\n]{0,300}?(?<![A-Za-z0-9+/\\])(?!\d+\b)(%s{2,40}+)"""
+    rb"""(?:\\n)?["', +\r]{0,8}\n[^\n]{0,300}?-----END""" % _BASE64
+)
+_LONGEST_KEY = 48 * 1024
+
+
+def secret_spans(word: str, data: bytes, place: int) -> Iterator[tuple[int, int]]:
+    """The secret, if any, that belongs to the word of `SHAPES` found at `place`."""
+    match = SHAPES[word].match(data, place)
+    if not match:
+        return
+    if word == _KEY_OPENING:
+        yield from _key_lines(data, match.end(), in_diff=data.endswith(b"+", 0, place))
+    elif word not in _PREFIXES or _starts_word(data, place):
+        yield match.span(1)
+
+
+def _starts_word(data: bytes, place: int) -> bool:
+    before = data[max(0, place - 16) : place]
+    if before.endswith(b"\\"):  # the first letter belongs to an escape
+        return (len(before) - len(before.rstrip(b"\\"))) % 2 == 0 or data[place] not in b"nr"
+    return not before[-1:].isalnum() or bool(_ESCAPE_BEFORE.search(before))
+
+
+def _key_lines(data: bytes, opened: int, in_diff: bool) -> Iterator[tuple[int, int]]:
+    """Each line of a private key by itself, so that the lines and their prefixes stay."""
+    place = opened
+    while place < opened + _LONGEST_KEY:
+        line = _BARE_KEY_LINE.match(data, place) or _PREFIXED_KEY_LINE.match(data, place)
+        line = line or (_LAST_KEY_LINE.match(data, place) if place > opened else None)
+        if not line:
+            return
+        start, place = line.span(1)
+        start += in_diff and data.startswith(b"\n+", start - 1)
+        if start < place:
+            yield start, place

@@ -1,0 +1,154 @@
+"""`--redact` and `--hide`. Every secret here is fake, and is put together at run time."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import shrink
+
+from compactor.reading.hide import WRAPPED, hide
+from compactor.reading.redact import redact
+
+FAKE = "Fake0" * 8
+GITHUB = "ghp" + "_" + FAKE[:36]
+KEY_LINES = [("Fake+Key/0" * 7)[:64]] * 3 + ["FakeEnd0=="]
+KEY = ["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_LINES, "-----END RSA " + "PRIVATE KEY-----"]
+
+
+def through(stream_filter, text, *arguments, step=1 << 30):
+    chunks = (text[start : start + step].encode() for start in range(0, len(text), step))
+    return "".join(chunk.decode() for chunk in stream_filter(chunks, *arguments))
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        ("id={}", "AKIA" + "FAKE" * 4),
+        ("aws_secret_access_key = {}", FAKE),
+        ('"SecretAccessKey": "{}",', FAKE),
+        ("token {}.", GITHUB),
+        ("{}", "github" + "_pat_" + FAKE + "_" + FAKE),
+        ("{} used", "glpat" + "-" + FAKE[:20]),
+        ("slack: {}", "xoxb" + "-000-000-" + FAKE),
+        ("?key={}&x=1", "AIza" + FAKE[:35]),
+        ("({})", "sk" + "_live_" + FAKE),
+        ("KEY={}", "sk" + "-ant-" + FAKE),
+        ("cookie {};", "eyJ" + f"{FAKE}.eyJ{FAKE}.{FAKE}"),
+        ("> Authorization: Bearer {}", "fake"),
+        ("-H 'authorization: basic {}' x", FAKE + "=="),
+        ('{{"Authorization": "Bearer {}"}}', FAKE),
+        ("sent bearer {} to it", FAKE),
+        ("X-Api-Key: {}", FAKE),
+        ("postgres://app:{}@db.example:5432/app", "fake@p%40ss!"),
+        ("redis://:{}@cache.example", "fake"),
+        ("https://x.example/a?access_token={}&page=2", FAKE),
+        ("AccountName=a;AccountKey={};Suffix=b", FAKE + "=="),
+        ('"first\\n{}"', GITHUB),
+    ],
+)
+def test_masks_the_secret_and_nothing_around_it(around, secret):
+    assert through(redact, around.format(secret)) == around.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bearer authentication is required",
+        "task-" + "a1" * 20,
+        "https://example.com:8080/a@b ssh://git@example.com:22/x",
+        "https://user:${PASSWORD}@example.com",
+        '{"url":"http://example.com:80","mail":"a@example.com"}',
+        '{"x-api-key": 12345678901}',
+        "npm_config_registry commit 0123456789abcdef0123456789abcdef01234567",
+        f'if line == "{KEY[0]}":\n    inside = True\nelif line == "{KEY[-1]}":\n',
+        "-----BEGIN CERTIFICATE-----\n" + KEY_LINES[0],
+    ],
+)
+def test_leaves_look_alikes(text):
+    assert through(redact, text) == text
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "\n".join,
+        "\r\n".join,
+        " ".join,
+        lambda lines: "\n".join(lines[:3]),
+        lambda lines: "\n".join("+" + line for line in lines),
+        lambda lines: "\n".join("2026-01-02T03:04:05Z " + line for line in lines),
+        lambda lines: "\n".join("deploy/key.pem:7:" + line for line in lines),
+        lambda lines: json.dumps({"key": "\n".join(lines)}),
+        lambda lines: json.dumps(json.dumps({"key": "\n".join(lines)})),
+        lambda lines: json.dumps(lines, indent=1),
+    ],
+)
+def test_a_private_key_is_masked_line_by_line(spell):
+    masked = [KEY[0], *["[REDACTED]"] * len(KEY_LINES), KEY[-1]]
+    assert through(redact, spell(KEY)) == spell(masked)
+
+
+def test_colour_inside_a_token_does_not_save_it():
+    coloured = f"a \x1b[01;31m\x1b[K{GITHUB[:4]}\x1b[m\x1b[K{GITHUB[4:]} b"
+    assert through(redact, coloured) == "a \x1b[01;31m\x1b[K[REDACTED]\x1b[m\x1b[K b"
+
+
+@pytest.mark.parametrize("step", [1000, 70_001])
+def test_chunks_may_be_cut_anywhere(step):
+    text = f'é{GITHUB} {{"pin": ["é", 1]}} 語' * 8000
+    assert through(redact, text, step=step) == text.replace(GITHUB, "[REDACTED]")
+    assert through(hide, text, ["pin"], step=step) == text.replace('["é", 1]', f'"{WRAPPED}"')
+
+
+@pytest.mark.parametrize("tier", ["auto", "summary", "snippet", "full"])
+def test_no_tier_shows_part_of_a_secret(tier):
+    log = "".join(f"error: {'x' * pad} {GITHUB}\n" for pad in range(150, 420))
+    assert "Fake0" not in shrink(log, redact=True, tier=tier, max_bytes=3000).text
+
+
+def hidden(value):
+    if isinstance(value, dict):
+        return {key: WRAPPED if key in ("pin", "clé") else hidden(inner) for key, inner in value.items()}
+    return [hidden(item) for item in value] if isinstance(value, list) else value
+
+
+TRICKY = st.text('\\"[]{}:, \né', max_size=6)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats(allow_nan=False) | TRICKY,
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["pin", "clé", "spin", 'a"pin']), inner)
+    ),
+    max_leaves=12,
+)
+
+
+@given(VALUES, st.sampled_from([None, 2]), st.booleans(), st.integers(0, 2))
+def test_hides_exactly_the_named_values_at_any_depth_of_quoting(value, indent, plain, quotings):
+    text = json.dumps(value, indent=indent, ensure_ascii=plain)
+    for _ in range(quotings):
+        text = json.dumps(text, ensure_ascii=False)
+    result = through(hide, text, ["pin", "clé"])
+    assert result.count("\n") == text.count("\n")
+    for _ in range(quotings + 1):
+        result = json.loads(result)
+    assert result == hidden(value)
+
+
+@pytest.mark.parametrize("value", ["\\" * 50_001, 'é"' * 50_000, [{"a": "]"}] * 9000], ids=range(3))
+def test_hides_a_value_longer_than_the_buffer(value):
+    text = json.dumps({"pin": value, "next": 1})
+    assert json.loads(through(hide, text, ["pin"], step=999)) == {"pin": WRAPPED, "next": 1}
+
+
+@pytest.mark.parametrize("cut", ['"12', '{"a": [1, 2', '["a", "b'])
+def test_a_value_that_was_cut_off_hides_no_later_line(cut):
+    assert (
+        through(hide, f'got {{"pin": {cut}\nERROR next\n', ["pin"])
+        == f'got {{"pin": "{WRAPPED}"\nERROR next\n'
+    )
+
+
+def test_hides_in_coloured_json():
+    text = '\x1b[34;1m"pin"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[1;39m[\x1b[0;39m1234\x1b[0m]\x1b[0m, "b": 1'
+    assert through(hide, text, ["pin"]).endswith(f'"{WRAPPED}"\x1b[0m, "b": 1')
