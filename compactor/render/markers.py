@@ -16,6 +16,23 @@ def more(number: int, unit: str) -> str:
     return f"[... {counted(number, f'more {unit}')}]"
 
 
+def items(missing: int, total: int) -> str:
+    return f"[... {_part_of(missing, total, 'item')}]"
+
+
+def keys(missing: int, total: int) -> str:
+    """The value of the key `CLIPPED` in a JSON object."""
+    return _part_of(missing, total, "key")
+
+
+def _part_of(missing: int, total: int, unit: str) -> str:
+    return counted(total, unit) if missing == total else f"{missing} of {counted(total, unit)}"
+
+
+def media(media_type: str, size: int) -> str:
+    return f"[{media_type}, {counted(size, 'byte')}]"
+
+
 def similar(number: int, capped: bool) -> str:
     return f" [{'at least ' if capped else '+'}{number} similar]" if number else ""
 
