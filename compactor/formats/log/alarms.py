@@ -1,0 +1,66 @@
+"""Find the alarming lines of a block at the speed of a word search."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from compactor.formats.log.severity import ALARM_WORDS, LOGGED, REACH, severity
+from compactor.patterns import WordFinder
+from compactor.reading.unwrap import clean, find_stamp, peel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+DIGITS = b"0123456789"
+_UNDERSCORE = ord("_")
+_LONGEST_WATCHED = 64 * 1024
+_MOST_REMEMBERED = 10_000
+
+
+@cache
+def alarm_finder(more: tuple[str, ...] = ()) -> WordFinder:
+    return WordFinder((*ALARM_WORDS, *more))
+
+
+def alarm_spans(block: bytes, finder: WordFinder) -> Iterator[tuple[int, int, int]]:
+    """(start, end, offset of the word) of each line that holds a word. The block ends in LF."""
+    end = 0
+    for _, start, stop in finder.find(block.lower()):
+        # As in test_error_handling.
+        if stop > end and block[start - 1] != _UNDERSCORE:
+            end = block.find(b"\n", stop - 1)
+            yield block.rfind(b"\n", 0, stop - 1) + 1, end, start
+
+
+def around(line: bytes, offset: int) -> str:
+    """The part of a raw line by which to judge the word at `offset`."""
+    start = offset - REACH // 3 if offset > REACH * 2 // 3 else 0
+    return clean(line[start : start + 2 * REACH].decode("utf-8", "ignore"))
+
+
+class ErrorWatch:
+    """Counts lines and errors as raw output arrives, for progress and `--follow`."""
+
+    def __init__(self) -> None:
+        self.lines = self.errors = 0
+        self._open_line = b""
+        self._seen: set[bytes] = set()
+
+    def feed(self, chunk: bytes) -> list[str]:
+        """The error lines that this chunk completes, less those like an earlier one."""
+        block, end, rest = (self._open_line + chunk).rpartition(b"\n")
+        self._open_line = rest[-_LONGEST_WATCHED:]
+        block += end
+        self.lines += block.count(b"\n")
+        fresh = []
+        for start, stop, word in alarm_spans(block, alarm_finder()):
+            text = around(block[start:stop], word - start)
+            text = peel(text, find_stamp([text, text]))
+            if severity(text) >= LOGGED:
+                self.errors += 1
+                shape = text.encode().translate(None, DIGITS)
+                if shape not in self._seen and len(self._seen) < _MOST_REMEMBERED:
+                    self._seen.add(shape)
+                    fresh.append(text)
+        return fresh
