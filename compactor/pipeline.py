@@ -86,6 +86,14 @@ class Reading:
     def ok(self) -> bool | None:
         return outcome(self.source, self.report.verdict, self.report.type)
 
+    def under(self, options: Options) -> Reading:
+        """The same findings, to be rendered once more in another format or budget."""
+        import copy
+
+        twin = copy.copy(self)
+        twin.options, twin._report = options, self.report
+        return twin
+
     def trouble(self) -> str:
         """One line if the command failed or reading was cut short, for output that has no summary."""
         source = self.source
