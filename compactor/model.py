@@ -112,6 +112,7 @@ class Report:
         self.total, self.unit = total, unit
         self.ceiling, self.weight, self.titled = ceiling, weight, titled
         self.failures, self.media = failures, media
+        self.parts: dict[int, int] = {}  # for each input line that was unfolded, into how many parts
         self.lines = 0  # of the whole input; the pipeline fills it in
 
 

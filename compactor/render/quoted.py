@@ -17,7 +17,7 @@ _LONGEST_GLUE = 6
 
 class QuotedLayout(Layout):
     def __init__(self, report: Report, frame: Frame) -> None:
-        self._frame, self._glue = frame, report.glue
+        self._frame, self._glue, self._parts = frame, report.glue, report.parts
         # Sorted (line, part) of what is shown, between two sentinels.
         self._places = [(0, -1), (report.lines + 1, 0)]
         self._last = {place: place[0] for place in self._places}
@@ -66,7 +66,15 @@ class QuotedLayout(Layout):
         return sum(map(line_size, self._gap(before, after)))
 
     def _gap(self, before: tuple[int, int], after: tuple[int, int]) -> list[str]:
-        first, last = self._last[before] + 1, after[0] - 1
+        if before[0] == after[0]:
+            skips = before[0] in self._parts and after[1] - before[1] > 1
+            return [markers.CLIPPED] if skips else []
+        cut_before = before[1] + 1 < self._parts.get(before[0], 0)
+        cut_after = after[0] in self._parts and after[1] > 0
+        lines = self._between(self._last[before] + 1, after[0] - 1)
+        return [markers.CLIPPED] * cut_before + lines + [markers.CLIPPED] * cut_after
+
+    def _between(self, first: int, last: int) -> list[str]:
         if first > last:
             return []
         marker = markers.gap(first, last)

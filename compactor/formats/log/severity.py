@@ -63,7 +63,22 @@ _ERROR_WORDS = (
     "falha", "falhou", "erro", "mislukt", "fout", "błąd",
 )  # fmt: skip
 # These need no word boundary. Cyrillic is here as stems, so that a capital first letter does not matter.
-_ERROR_SIGNS = ("错误", "失败", "异常", "致命", "超时", "无效", "錯誤", "失敗", "エラー", "例外", "異常", "오류", "실패", "шибка")
+_ERROR_SIGNS = (
+    "错误",
+    "失败",
+    "异常",
+    "致命",
+    "超时",
+    "无效",
+    "錯誤",
+    "失敗",
+    "エラー",
+    "例外",
+    "異常",
+    "오류",
+    "실패",
+    "шибка",
+)
 _WARNING_WORDS = ("warn", "deprecat", "警告", "avertissement", "advertencia")
 _WORD = lazy(rf"(?<![\w/.=-])(?:{'|'.join(_ERROR_WORDS)})(?:s|ed|ing|ure|ures|ion|es|e|o|n)?(?![\w/=-]|\.\w)")
 _DECOY = lazy(
@@ -101,7 +116,9 @@ def severity(line: str) -> int:
         return PLAIN
     level = logged_level(text)
     lowered = _DECOY.sub("", text.lower())
-    worded = bool(_WORD.search(lowered)) or (not text.isascii() and any(sign in lowered for sign in _ERROR_SIGNS))
+    worded = bool(_WORD.search(lowered)) or (
+        not text.isascii() and any(sign in lowered for sign in _ERROR_SIGNS)
+    )
     if level == FATAL or (level != PLAIN and _CRASH.search(text)):
         return FATAL
     if level == LOGGED:
@@ -125,10 +142,14 @@ def severity(line: str) -> int:
 
 
 def _is_test_error(text: str) -> bool:
-    return "... ERROR" in text or "<<< ERROR" in text or (text.startswith("ERROR ") and ".py" in text.split()[1])
+    return (
+        "... ERROR" in text or "<<< ERROR" in text or (text.startswith("ERROR ") and ".py" in text.split()[1])
+    )
 
 
-_WARNING = lazy(r"(?<![\w/.=-])(?:warn(?:ings?|ung)?|deprecated|advertencia)(?![\w/=-]|\.\w)|\wwarning: |警告")
+_WARNING = lazy(
+    r"(?<![\w/.=-])(?:warn(?:ings?|ung)?|deprecated|advertencia)(?![\w/=-]|\.\w)|\wwarning: |警告"
+)
 
 
 def _is_warning(lowered: str) -> bool:

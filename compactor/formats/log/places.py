@@ -1,0 +1,100 @@
+"""Stack frames and `file:line` diagnostics in any language, and whether they lie in the workspace."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.formats.log.excerpt import Excerpt
+
+LIBRARY, UNKNOWN, WORKSPACE = range(3)
+
+_FILE = r"(?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}+"
+_FRAME = (
+    r"(?:[|│] +)?(?:File \"[^\n]{1,400}\", line \d|at \S|from \S{1,300}:\d|# \S{1,300}:\d+:in |❯ [^\n]{1,300}:\d+:\d"
+    r"|#\d+ +(?:0x|\S{1,300}\(\d|\{main)|by 0x|\d+: +(?:0x|<|\w+::)|[\w$./<>@-]{8,300}+\([\w$]+\.(?:java|kt|scala):\d+\)$"
+    rf"|{_FILE}(?<=\.go):\d+(?: \+0x\w+)?$|{_FILE}(?<=\.py):\d+(?:: in \S+|: \w*| in \S+ *│|:)$|{_FILE}:\d+:in [`'][^\n:]*'$"
+    r"|\.\.\. \d+ (?:more|common|lines)|\[Previous line repeated)"
+)
+_DIAGNOSTIC = (
+    rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+(?:([:,]) ?\d+[\])]?|\))?(?::| -)? +(\S[^\n]{{0,40}})"
+)
+_ARROW = r"(?:-->|[┌╭]─\[?) ?\S+:\d"
+_PLACE = lazy(
+    r"File \"([^\"]{1,400})\", line (\d+)|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
+    r"(?::line |:\[?|\(| line )(\d{1,9})"
+)
+_WORD_START = lazy(r"[^\s(\[\"'=]+")
+_LIBRARY = lazy(
+    r"-packages[/\\]|node_modules|[/\\][Ll]ib(?:64)?[/\\](?:python|ruby|jvm|go)|<frozen |<string>|node:|\(internal/|/rustc/"
+    r"|\.cargo/|\.rustup/|/pkg/mod/|/go[\w.-]*/src/(?!github)|_testmain\.go|/usr/(?:local/)?(?:include|lib|share)|/gems/|vendor/"
+    r"|[Pp]ython\d+\\[Ll]ib|<anonymous>\)$|Native Method|Unknown Source|sysdeps/|libsanitizer|libc\.so|vg_replace"
+    r"|^\W*(?:at )?(?:\S{1,60}/)?(?:javax?|jdk|sun|com\.sun|kotlinx?|scala|junit|reactor|System|Microsoft|Xunit|NUnit|worker"
+    r"|org\.(?:junit|gradle|springframework|hibernate|codehaus|eclipse|assertj|hamcrest|mockito|testng|opentest4j"
+    r"|apache\.(?:maven|catalina|tomcat|coyote))|io\.netty|com\.google\.(?:inject|common\.truth))\."
+)
+
+
+class Place:
+    def __init__(self, path: str, line: int) -> None:
+        self.path, self.line = path, line
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Places:
+    """
+    frames       the indices of stack frames
+    diagnostics  by index, for each line that opens with a place: whether it names a column, and how it goes on
+    arrows       the indices of lines such as `--> src/a.rs:1:2`, which place the line before them
+    """
+
+    def __init__(self, log: Excerpt, workspace: str) -> None:
+        self._log, self._workspace = log, workspace
+        self.frames = {index for index, _ in log.find(_FRAME)}
+        self.diagnostics = {
+            index: (bool(match[2]), match[3])
+            for index, match in log.find(_DIAGNOSTIC)
+            if index not in self.frames and _is_file(match[1])
+        }
+        self.arrows = {index for index, _ in log.find(_ARROW)}
+        self._owners: dict[str, int] = {}
+
+    def place(self, index: int) -> Place | None:
+        """The first file and line that the line names, relative to the workspace if it lies there."""
+        for word in _words_with_digits(self._log.bodies[index][:600]):
+            if match := _PLACE.search(word):
+                path = (match[1] or match[3]).replace("\\", "/").removeprefix("file://").removeprefix("./")
+                if self._workspace:
+                    path = path.removeprefix(self._workspace + "/")
+                return Place(path, int(match[2] or match[4]))
+        return None
+
+    def owner(self, index: int) -> int:
+        body = self._log.bodies[index][:400]
+        owner = self._owners.get(body)
+        if owner is None:
+            # A workspace may itself lie under a path that looks like a library's.
+            inside = body.replace("\\", "/").partition(self._workspace + "/")[2] if self._workspace else ""
+            owner = LIBRARY if _LIBRARY.search(inside or body) else WORKSPACE if inside else UNKNOWN
+            self._owners[body] = owner
+        return owner
+
+
+def _is_file(word: str) -> bool:
+    stem, dot, extension = word.rpartition(".")
+    named = bool(dot and stem) and extension[:1].isalpha() and extension.isalnum() and len(extension) <= 10
+    return named or word.endswith(("akefile", "Dockerfile"))
+
+
+def _words_with_digits(body: str) -> list[str]:
+    """Where a place can be. Searching word by word keeps the pattern from trying every offset of a line."""
+    if 'File "' in body:
+        return [body[body.index('File "') :]]
+    return [
+        body[word.start() : word.end() + 16]
+        for word in _WORD_START.finditer(body)
+        if "." in word[0] or "file" in word[0]
+    ]

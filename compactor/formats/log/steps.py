@@ -1,0 +1,239 @@
+"""The structure of a CI job: which steps failed, and which lines are only background."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+
+from compactor.patterns import WordFinder, lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.formats.log.excerpt import Excerpt
+
+_CLEAN_UP = 0.12
+_EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code)?|non-zero code):? '?(\d+)")
+_DOCKER_STEP = lazy(r"#(\d+) ")
+
+
+class Service:
+    """Patterns as in `Tool`; a group in `start` or `failure` names the step.
+
+    background  the weight of a step that did not fail: low where the service is sure to mark a failure
+    late        it reports a failure only after the clean-up
+    """
+
+    def __init__(
+        self,
+        signs: tuple[str, ...],
+        *,
+        start: str,
+        failure: str,
+        clean_up: str,
+        success: str = "",
+        job: str = "",
+        background: float,
+        late: bool = False,
+    ) -> None:
+        self.signs, self.start, self.failure, self.clean_up = signs, start, failure, clean_up
+        self.success, self.job, self.background, self.late = success, job, background, late
+
+
+_RUNNER_ERROR = "##[error]"
+_SERVICES = (
+    Service(  # Azure Pipelines
+        ("##[section]Starting: ",),
+        start=r"##\[section\]Starting: (.*)",
+        failure="",
+        clean_up=r"##\[section\]Starting: (?:Finalize Job|Post-job)",
+        background=0.3,
+    ),
+    Service(  # GitHub Actions
+        (
+            "##[group]Run ",
+            "Current runner version: ",
+            "\nPost job cleanup.",
+            "Process completed with exit code",
+        ),
+        start=r"##\[group\](Run (?!ner).*)",
+        failure=r"(?:Error: )?Process completed with exit code [1-9]",
+        clean_up=r"Post job cleanup\.|Cleaning up orphan processes",
+        job=r"Complete job name: ",
+        background=0.3,
+    ),
+    Service(  # GitLab
+        ("Running with gitlab-runner", "\nERROR: Job failed", '"step_script" stage'),
+        start=r'Executing "(\w+)" stage|Getting source from|Preparing ',
+        failure=r"ERROR: Job failed",
+        clean_up=r"Running after.script|Uploading artifacts|Cleaning up (?:project|file)|Saving cache for",
+        success=r"Job succeeded",
+        background=0.4,
+        late=True,
+    ),
+    Service(  # Travis
+        ("Done. Your build exited with", "Your build has been stopped", '" exited with ', "travis_fold:"),
+        start=r'(?<=\n)(?=\$ )(?<=exited with \d\.\n)|The command ".*" exited with 0',
+        failure=r'The command "(.*)" (?:failed and )?exited with [1-9]|No output has been received in|The job exceeded the max',
+        clean_up=r"Done\. Your build|store build cache|Your build has been stopped",
+        success=r"Done\. Your build exited with 0",
+        background=0.4,
+    ),
+    Service(  # Jenkins
+        (
+            "[Pipeline] ",
+            "\nFinished: FAILURE",
+            "\nFinished: SUCCESS",
+            "\nFinished: UNSTABLE",
+            "\nFinished: ABORTED",
+        ),
+        start=r"\[Pipeline\] \{ \((?!Declarative: Post)(.*)\)(?!\nStage .* skipped due)",
+        failure=r"ERROR: script returned exit code|Build step '(.*)' (?:marked build as failure|changed build result)"
+        r"|Finished: (?:FAILURE|UNSTABLE|ABORTED)",
+        clean_up=r"\[Pipeline\] (?:\{ \(Declarative: Post|End of Pipeline)|Stage .* skipped due",
+        success=r"Finished: SUCCESS",
+        background=0.7,
+        late=True,
+    ),
+    Service(  # docker build, before BuildKit
+        ("\nStep 1/",),
+        start=r"Step \d+/\d+ : (.*)",
+        failure=r"The command '.*' returned a non-zero code",
+        clean_up=r"Removing intermediate container \w+\nThe end",
+        success=r"Successfully built ",
+        background=0.35,
+    ),
+)
+
+
+class Step:
+    """A failed step: lines `start` up to `end`, of which the last that it printed itself is before `anchor`.
+
+    marks    the service's own lines about the failure
+    command  the lines that show what it ran
+    """
+
+    def __init__(self, start: int, end: int, name: str = "") -> None:
+        self.start, self.end, self.anchor, self.name = start, end, end, name
+        self.marks: list[int] = []
+        self.command: list[int] = []
+        self.exit_code = ""
+
+
+class Job:
+    """
+    failed      the failed steps; a log with no steps, or none that failed, has none
+    weights     by index, 1 within a failed step and less for background
+    boundaries  indices at which a step starts or ends
+    settings    indices of echoed scripts and settings, which are not output
+    succeeded   the service's own verdict says so
+    finished    the job ran to its clean-up
+    """
+
+    def __init__(self, log: Excerpt) -> None:
+        self.failed: list[Step] = []
+        self.weights = [1.0] * len(log)
+        self.boundaries: set[int] = set()
+        self.settings: set[int] = set()
+        self.title: int | None = None
+        self.succeeded = self.finished = False
+        signs = log.words(WordFinder(sign for service in _SERVICES for sign in service.signs))
+        self.service = next((service for service in _SERVICES if signs.intersection(service.signs)), None)
+        if self.service:
+            self._read_steps(log, self.service)
+        self._read_docker_steps(log)
+
+    def _read_steps(self, log: Excerpt, service: Service) -> None:
+        names = {index: match[1] if match.lastindex else "" for index, match in log.find(service.start)}
+        clean_ups = {index for index, _ in log.find(service.clean_up)}
+        failures = {index: "" for index, text in enumerate(log.texts) if text.startswith(_RUNNER_ERROR)}
+        if service.failure:
+            failures |= {
+                index: match[1] if match.lastindex else "" for index, match in log.find(service.failure)
+            }
+        self.succeeded = bool(service.success and any(log.find(service.success)))
+        self.finished = bool(clean_ups)
+        self.title = next((index for index, _ in log.find(service.job)), None) if service.job else None
+        # Travis names a command again when it ends, and the next one starts on the line after.
+        ends = {index + 1 for index, name in failures.items() if name and not service.late}
+        starts = sorted({0, *names, *clean_ups, *ends} - {len(log)})
+        self.boundaries = set(starts)
+        for index in names:
+            self._read_settings(log, index)
+
+        steps: dict[int, Step] = {}
+        for mark, name in sorted(failures.items()):
+            position = bisect_right(starts, mark) - 1
+            while service.late and position and starts[position] in clean_ups:
+                position -= 1
+            start = starts[position]
+            end = starts[position + 1] if position + 1 < len(starts) else len(log)
+            step = steps.setdefault(start, Step(start, end, _step_name(log, start) or names.get(start, "")))
+            step.name = step.name or name
+            if not step.marks or not service.late:
+                step.anchor = min(mark, end)
+            step.marks.append(mark)
+            if code := _EXIT_CODE.search(log.bodies[mark][-200:]):
+                step.exit_code = code[1]
+        self.failed = list(steps.values())
+        if self.succeeded:
+            self.failed = []
+        for start, end in zip(starts, [*starts[1:], len(log)], strict=True):
+            if start not in steps and (self.failed or start in clean_ups):
+                self.weights[start:end] = [_CLEAN_UP if start in clean_ups else service.background] * (
+                    end - start
+                )
+        settings = sorted(self.settings)
+        for step in self.failed:
+            echoed = settings[bisect_left(settings, step.start) : bisect_left(settings, step.end)]
+            step.command = _command(log, step, echoed, step.start in names)
+
+    def _read_settings(self, log: Excerpt, start: int) -> None:
+        """GitHub folds a step's script and environment under its name."""
+        if log.bodies[start].startswith("##[group]"):
+            for index in range(start + 1, min(start + 400, len(log))):
+                if not log.follows(index) or index in self.boundaries:
+                    return
+                if log.bodies[index].startswith("##[endgroup]"):
+                    self.settings.update(range(start, index + 1))
+                    return
+
+    def _read_docker_steps(self, log: Excerpt) -> None:
+        """BuildKit runs its steps side by side, and numbers each line with its step."""
+        errors = {match[1]: index for index, match in log.find(r"#(\d+) ERROR[: ]")}
+        if not errors:
+            return
+        heads: dict[str, int] = {}
+        for index, text in enumerate(log.texts):
+            if text.startswith("#") and (step := _DOCKER_STEP.match(text)):
+                if step[1] not in errors:
+                    self.weights[index] *= 0.3
+                elif text.startswith("[", step.end()) and index < errors[step[1]]:
+                    heads[step[1]] = index
+        for number, head in heads.items():
+            inner = Step(head, errors[number] + 1, log.texts[head].partition(" ")[2])
+            inner.anchor, inner.command = errors[number], [head]
+            self.failed.append(inner)
+
+
+def _step_name(log: Excerpt, index: int) -> str:
+    """`gh run view --log` puts the job's and the step's name before each line."""
+    stamp = log.stamped[index][: len(log.stamped[index]) - len(log.texts[index])]
+    name = stamp.split("\t")[1] if stamp.count("\t") == 2 else ""
+    return "" if name == "UNKNOWN STEP" else name
+
+
+def _command(log: Excerpt, step: Step, echoed: list[int], named: bool) -> list[int]:
+    lines = [step.start] if named and step.name else []
+    for index in echoed[2:]:  # the name repeats the script's first line
+        if log.bodies[index].startswith(("shell: ", "env:", "with:", "##[endgroup]")):
+            break
+        lines.append(index)
+    if not echoed:
+        prompts = (index for index in range(step.anchor - 1, step.start - 1, -1) if _is_prompt(log, index))
+        lines += [index for index, _ in zip(prompts, range(1), strict=False)]
+    return lines
+
+
+def _is_prompt(log: Excerpt, index: int) -> bool:
+    body = log.bodies[index]
+    typed = body.startswith(("$ ", "+ ", "[command]")) and body[2:3].strip() and not body.startswith("+ exit")
+    return bool(typed) or (index > 0 and log.bodies[index - 1] == "Script contents:")

@@ -1,0 +1,44 @@
+"""When two lines say the same thing."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+_DIGITS = b"0123456789"
+_LEADING_PLACE = lazy(
+    r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|(?:FAILED|ERROR) \S{1,400}(?: [^-]{0,200}\])? - |E +)"
+)
+# A number that names a kind of error rather than one occurrence of it.
+_CODE = lazy(
+    r"\b[A-Z]{1,5}\d{3,5}\b|(?:HTTP(?:/[\d.]+\"?)?|[Ss]tatus|[Cc]ode|[Ee]rrno|signal)\W{1,3}\d{1,5}\b"
+)
+_VARYING = lazy(r"\S*[\d/\\@]\S*|\"[^\"]*\"(?!:)|(?<!\w)'[^']*'|`[^`]*`|‘[^’]*’")
+_IDENTIFIER = lazy(r"\b(?:0x)?[0-9a-f]{7,}\b|[0-9a-f]{4}(?:-[0-9a-f]{4}){2}")
+_MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
+_ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
+_CLOCK = lazy(r"\d\d:\d\d:\d\d[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
+
+
+def template(text: str) -> str:
+    """The line without its digits."""
+    return text[:300].encode().translate(None, _DIGITS).decode()
+
+
+def message(body: str) -> str:
+    """What the line says, without where, when and for which test."""
+    text = body.strip()[:1200]
+    if ('"' in text and (text.startswith("{") or "msg=" in text)) and (field := _MESSAGE_FIELD.search(text)):
+        error = _ERROR_FIELD.search(text)
+        return f"{field[1]}: {error[1]}" if error else field[1]
+    lead = _CLOCK.search(text, 0, 80) or _LEADING_PLACE.match(text)
+    return (text[lead.end() :].strip() or text)[:400] if lead else text[:400]
+
+
+def cause(said: str) -> str:
+    """Equal for messages that differ only in numbers other than error codes."""
+    return template(_IDENTIFIER.sub("", said)) + " ".join(_CODE.findall(said))
+
+
+def family(said: str) -> str:
+    """Equal for messages that differ only in names, paths and numbers."""
+    return " ".join(_VARYING.sub("", said[:200]).split()[:7] + _CODE.findall(said)[:1])

@@ -1,0 +1,23 @@
+""".NET: dotnet build and dotnet test."""
+
+from __future__ import annotations
+
+from compactor.formats.log.tools.tool import Tool
+
+TOOLS = (
+    Tool(
+        "dotnet test",
+        ("!  - Failed: ", "\nTest Run ", "Test summary: "),
+        failed=r"Failed!  - (Failed: .*Total: +\d+)|Test Run (?:Failed|Aborted)|Test summary: (total: \d+, failed: [1-9].*)",
+        passed=r"Passed!  - (Failed: .*Total: +\d+)|Test Run Successful|Test summary: (total: \d+, failed: 0.*)",
+        section=r"Failed \S.* \[[^\]\n]*s\]$",
+        noise=r"(?:Error Message|Stack Trace):$",
+    ),
+    Tool(
+        "dotnet",
+        (" Error(s)", "Build succeeded", "Build failed with "),
+        drives=True,
+        failed=r"([1-9]\d* Error\(s\))|Build FAILED|Build failed with .*",
+        passed=r"Build succeeded",
+    ),
+)

@@ -1,0 +1,38 @@
+"""C and C++: gcc, clang, linkers, make, ninja, CMake and CTest."""
+
+from __future__ import annotations
+
+from compactor.formats.log.tools.tool import Tool
+
+TOOLS = (
+    Tool(
+        "ctest",
+        ("% tests passed, ",),
+        failed=r"\d+% tests passed, ([1-9]\d* tests? failed out of \d+)",
+        passed=r"(100% tests passed, 0 tests failed out of \d+)",
+        section=r"\d+/\d+ Test +#\d+: .*\*\*\*",
+        end=r"Start +\d+: |\d+/\d+ Test ",
+        noise=r'Use "--rerun-failed|Output from these tests are in',
+    ),
+    Tool(
+        "cc",
+        (" generated.\n", "compilation terminated.", "ld returned ", "linker command failed"),
+        failed=r"((?:\d+ warnings? and )?\d+ errors? generated)|\S+: error: (ld returned .*|linker command failed.*)",
+        noise=r"compilation terminated\.|In file included from /usr/",
+    ),
+    Tool(
+        "make",
+        (": *** ", ": Target '", ": Entering directory"),
+        drives=True,
+        failed=r"g?make(?:\[\d+\])?: (?:\*\*\* (?!Waiting)(?!.*\(ignored\))(.*)|(Target .* not remade.*))",
+        noise=r"g?make(?:\[\d+\])?: (?:(?:Entering|Leaving) directory|\*\*\* Waiting)",
+    ),
+    Tool("ninja", ("ninja: ",), drives=True, failed=r"ninja: (build stopped.*|error: .*)"),
+    Tool(
+        "CMake",
+        ("CMake Error", "-- Build files have been"),
+        drives=True,
+        failed=r"-- (Configuring incomplete, errors occurred)",
+        title=r"CMake Error\b",
+    ),
+)

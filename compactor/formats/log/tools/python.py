@@ -1,0 +1,73 @@
+"""Python: pytest, unittest, ruff, mypy and pip."""
+
+from __future__ import annotations
+
+from compactor.formats.log.tools.tool import Tool
+
+_PYTEST_COUNTS = r"(?:\d+ [a-z ]{4,16}, ){0,8}"
+_PYTEST_TIME = r" in \d+\.\d+ ?s"
+
+TOOLS = (
+    Tool(
+        "pytest",
+        (
+            "test session starts",
+            " passed in ",
+            " failed in ",
+            "short test summary",
+            "= FAILURES =",
+            "warnings summary",
+            " skipped in ",
+            " error in ",
+        ),
+        failed=rf"=* ?({_PYTEST_COUNTS}[1-9]\d* (?:failed|errors?)(?:, \d+ [a-z]+){{0,8}}){_PYTEST_TIME}"
+        r"|!+ (Interrupted: .*?) !+$",
+        passed=rf"=* ?(\d+ passed(?:, \d+ [a-z]+(?: passed)?){{0,8}}){_PYTEST_TIME}",
+        started=r"=+ test session starts",
+        section=r"_+ (?!_ )\S.* _+$",
+        end=r"={3,} .* ={3,}$",
+        noise=r"-- Docs: |=+ (?:short test summary|warnings summary)|(?:_ ){9}|\[gw\d+\] \w+ -- Python|Hint: make sure"
+        r"|(?:cachedir|plugins|configfile): ",
+    ),
+    Tool(
+        "unittest",
+        ("\nFAILED (", "\nOK\n", "\nOK ("),
+        failed=r"FAILED \(((?:failures|errors|unexpected).*)\)$",
+        passed=r"(Ran [1-9]\d* tests?) in \S+\n\nOK\b",
+        section=r"(?:ERROR|FAIL): \w+ \(\S+\)",
+        end=r"Ran \d+ tests? in |={60,}$",
+    ),
+    Tool(
+        "mypy",
+        (" source file", "errors prevented further"),
+        failed=r"(Found \d+ errors? in \d+ files?) \(",
+        passed=r"Success: (no issues found in .*)",
+    ),
+    Tool(
+        "ruff",
+        (
+            " fixable with the `--fix",
+            "All checks passed!",
+            " errors.\n",
+            "Found 1 error.\n",
+            "\nWould reformat: ",
+        ),
+        failed=r"(Found \d+ errors?)(?:\.$| \(\d+ fixed, [1-9])",
+        passed=r"All checks passed!",
+        noise=r"note: This is an unsafe fix",
+    ),
+    Tool(
+        "pip",
+        (
+            "Successfully installed ",
+            "No matching distribution",
+            "subprocess-exited-with-error",
+            "ResolutionImpossible",
+        ),
+        drives=True,
+        failed=r"ERROR: (No matching distribution.*|ResolutionImpossible|Failed to build.*|Could not build wheels.*)"
+        r"|error: (metadata-generation-failed|subprocess-exited-with-error)",
+        passed=r"(Successfully installed) .*(?=\n*(?:(?:\[notice\]|WARNING: ).*\n+){0,4}\Z)",
+        noise=r"\[notice\] |note: This (?:error originates|is an issue)|hint: See above|WARNING: Running pip as",
+    ),
+)

@@ -1,0 +1,26 @@
+"""Rust: cargo and rustc."""
+
+from __future__ import annotations
+
+from compactor.formats.log.tools.tool import Tool
+
+TOOLS = (
+    Tool(
+        "cargo test",
+        ("test result: ", " tests run: "),
+        failed=r"test result: FAILED\. (\d+ passed; \d+ failed)|Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
+        passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|Summary \[.*\] (\d+ tests? run: .*)|test result: ok",
+        started=r"running \d+ tests?$",
+        section=r"---- \S.* stdout ----$",
+        end=r"failures:$",
+        noise=r"note: (?:run with `RUST_BACKTRACE|Some details are omitted)|failures:$",
+    ),
+    Tool(
+        "cargo",
+        ("error: could not compile", "error: aborting due to", " target(s) in "),
+        failed=r"error: (could not compile .*|aborting due to .*)",
+        passed=r"(Finished .* target\(s\)) in \S+(?: \d+s)?(?=\n*\Z)",
+        noise=r"For more information about (?:this|an) error|Some errors have detailed|warning: build failed, waiting"
+        r"|= help: for further information|= note: `#\[|= help: to override",
+    ),
+)
