@@ -36,5 +36,5 @@ def _dispatch(words: list[str]) -> int:
     if call is None or call.flags.keys() & _FOR_TYPER:
         from compactor.cli.app import serve
 
-        return serve(command, words)
+        return serve(command, call, words)
     return call.execute()

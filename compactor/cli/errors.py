@@ -13,5 +13,6 @@ class CommandError(Exception):
         self.status = status
 
 
-def reason(error: OSError) -> str:
-    return error.strerror or str(error)
+def reason(error: Exception) -> str:
+    """Without the errno and the path that an OSError prints."""
+    return getattr(error, "strerror", None) or str(error)

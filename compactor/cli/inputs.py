@@ -8,7 +8,7 @@ import stat
 import sys
 
 from compactor.cli.errors import reason
-from compactor.cli.signals import TICK, interruption
+from compactor.cli.signals import LARGEST_PIPE, TICK, interruption
 from compactor.reading.source import BLOCK_SIZE, Source
 
 TYPE_CHECKING = False
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _STDIN_NAMES = (None, "-", "/dev/stdin")
 # Without O_NONBLOCK, opening a FIFO waits for its writer and no signal gets through.
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_LARGEST_PIPE = 1 << 20
 
 
 class FileSource(Source):
@@ -47,7 +46,7 @@ class FileSource(Source):
                     break
                 yield chunk
             else:
-                yield self._next(_LARGEST_PIPE, 0) or b""  # what was written before the signal
+                yield self._next(LARGEST_PIPE, 0) or b""  # what was written before the signal
         except OSError as error:
             self.failed, self.incomplete = True, f"cannot read {self.name or 'stdin'}: {reason(error)}"
         finally:

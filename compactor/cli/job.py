@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 
 from compactor.cli import streams
 from compactor.cli.errors import UNREADABLE, CommandError, reason
 from compactor.options import Options
-from compactor.pipeline import Reading, prepared
+from compactor.pipeline import Reading, prepared_text
 from compactor.render.guard import Guard
 from compactor.render.output import heading, render
 
@@ -35,7 +34,6 @@ class Job:
         self.settings, self._several = settings, several
         self.readings: list[Reading] = []
         self._started = time.monotonic()
-        self._recorders: dict[Reading, Recorder] = {}
         self._passed: dict[Reading, int] = {}
         self._arguments = {
             name.replace("-", "_"): settings[name] for name in _FOR_OPTIONS if name in settings
@@ -45,6 +43,7 @@ class Job:
             self._arguments["baseline"] = _baseline(settings)
         self.options = options = Options(**self._arguments)
         self.guard = Guard(options.under_runner)
+        self._recorder = _recorder(settings) if settings.get("trace") else None
         # With no cap and nothing to mark, the input can go out as it comes in.
         self._passes_through = (
             options.most_bytes is None and options.format == "text" and "drop" not in settings
@@ -52,13 +51,9 @@ class Job:
 
     def read(self, source: Source, length: int | None = None) -> Reading:
         """`length` is the size of the input, where that is known in advance."""
-        recorder = None
-        source.command = source.command and self.redacted(source.command)
-        if self.settings.get("trace"):
-            from compactor.traces.store import Store
-            from compactor.traces.writer import Recorder
-
-            recorder = Recorder(Store.of(self.settings), source, self.options.encoding)
+        source.command = source.command and prepared_text(source.command, self.options)
+        if self._recorder:
+            self._recorder.attach(source)
         follow = bool(self.settings.get("follow"))
         progress = streams.is_screen(sys.stderr) and not (self._passes_through and sys.stdout.isatty())
         if follow or progress:
@@ -69,12 +64,7 @@ class Job:
             self._pass_through(source) if self._passes_through else Reading(source, self.options, self.guard)
         )
         self.readings.append(reading)
-        if recorder:
-            self._recorders[reading] = recorder
         return reading
-
-    def redacted(self, text: str) -> str:
-        return b"".join(prepared(iter([text.encode("utf-8", "replace")]), self.options)).decode()
 
     def say(self, message: str) -> None:
         streams.say(message, self.guard)
@@ -96,9 +86,7 @@ class Job:
         for notice in notices:
             self.say(notice)
         if "ci" in self.settings:
-            from compactor.integrations import ci
-
-            streams.report(ci.report(self.settings["ci"], self.readings))
+            self._report_to_runner(self.settings["ci"])
         if self.settings.get("stats"):
             from compactor.cli.stats import describe
 
@@ -112,8 +100,18 @@ class Job:
         return {draft.reading: len(draft.body.encode()) for draft in output.drafts}
 
     def record(self, sizes: dict[Reading, int]) -> None:
-        for reading, recorder in self._recorders.items():
-            recorder.conclude(reading.ok, sizes.get(reading, 0))
+        if self._recorder:
+            self._recorder.conclude(dict.fromkeys(self.readings, 0) | sizes)
+
+    def _report_to_runner(self, runner: str) -> None:
+        from compactor.integrations import ci
+
+        streams.report(ci.report(runner, self.readings))
+        if runner == "github":
+            try:
+                ci.append_step_summary(self.readings)
+            except OSError as error:
+                self.say(f"the step summary was not written: {reason(error)}")
 
     def _pass_through(self, source: Source) -> Reading:
         size, last = 0, b"\n"
@@ -144,18 +142,17 @@ def _colours() -> Callable[[str], str] | None:
     return decorate
 
 
+def _recorder(settings: Settings) -> Recorder:
+    from compactor.traces.store import Store
+    from compactor.traces.writer import Recorder
+
+    return Recorder(Store.of(settings), settings.get("encoding"))
+
+
 def _baseline(settings: Settings) -> Callable[[], Iterable[bytes]]:
-    from compactor.reading.files import reopenable
+    from compactor.traces.store import Store, open_baseline
 
-    name = settings["baseline"]
-    if not os.path.exists(name):
-        from compactor.traces.store import UnknownTrace, find_trace
-
-        try:
-            name = find_trace(name, settings).path
-        except UnknownTrace as error:
-            raise CommandError(f"--baseline {name}: no such file, and {error}", UNREADABLE) from None
     try:
-        return reopenable(name)
-    except OSError as error:
-        raise CommandError(f"--baseline {name}: {reason(error)}", UNREADABLE) from None
+        return open_baseline(settings["baseline"], Store.of(settings))
+    except ValueError as error:
+        raise CommandError(str(error), UNREADABLE) from None

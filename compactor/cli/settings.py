@@ -1,10 +1,10 @@
-"""Merge flags, COMPACTOR_* variables, the project's config file and the user's, in that order of precedence."""
+"""Merge flags, COMPACTOR_* variables, the project's config file and the user's. The earlier one wins."""
 
 from __future__ import annotations
 
 import os
 
-from compactor.cli.errors import CommandError
+from compactor.cli.errors import CommandError, reason
 from compactor.cli.table import SETTINGS
 from compactor.places import find_upwards, user_directory
 
@@ -84,7 +84,7 @@ def _file(path: str) -> Settings:
         with open(path, encoding="utf-8-sig") as file:
             document = tomllib.loads(file.read())
     except (OSError, ValueError, RecursionError) as error:
-        raise CommandError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        raise CommandError(f"{path}: {reason(error)}") from None
     layer: Settings = {}
     for key, value in document.items():
         _set(layer, key, value, f"{path}: {key}")

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 STOPPING = (signal.SIGINT, signal.SIGTERM)
 # How often a reader yields an empty chunk while nothing comes, so that progress can be shown.
 TICK = 0.2
+# One read of this size empties any pipe.
+LARGEST_PIPE = 1 << 20
 
 
 class Signals:

@@ -65,16 +65,16 @@ class Command:
 _BUDGET = (
     Option("max-bytes", "N", "Cap on stdout, such as 4000, 4k or 1M. Wins over the level's budget.",
            short="-b", parser=values.size),
-    Option("max-tokens", "N", "Cap in tokens. Alone it replaces the level's budget; with --max-bytes both hold.",
-           short="-t", parser=values.size),
+    Option("max-tokens", "N", "Cap in tokens. Alone it replaces the level's budget; with --max-bytes both "
+           "hold.", short="-t", parser=values.size),
     Option("tokenizer", "NAME", f"The tiktoken vocabulary that counts tokens. Default: {DEFAULT_TOKENIZER}.",
            choices=TOKENIZERS),
     Option("level", "LEVEL", "minimal or light (10,000 bytes), balanced (4,000, the default) or aggressive "
            "(2,000).", short="-l", choices=tuple(LEVELS)),
 )
 _OUTPUT = (
-    Option("tier", "TIER", "summary (one line), snippet (that line and the evidence), full (the whole input) or "
-           "auto (the default: full if it fits, else snippet).", choices=TIERS),
+    Option("tier", "TIER", "summary (one line), snippet (that line and the evidence), full (the whole input) "
+           "or auto (the default: full if it fits, else snippet).", choices=TIERS),
     Option("format", "FORMAT", "text (the default), json or markdown.", choices=FORMATS),
     Option("ci", "RUNNER", "Also report in the way of github, gitlab or azure, on stderr.", choices=RUNNERS),
     Option("follow", "", "Report new errors, and a heartbeat, on stderr as they arrive."),
@@ -87,10 +87,11 @@ _INPUT = (
            "directory.", parser=values.path),
     Option("command", "TEXT", "The command that produced the input, for the summary."),
 )
-_EXIT_CODE = Option("exit-code", "N", "That command's exit code: evidence for the outcome.", parser=values.integer)
+_EXIT_CODE = Option("exit-code", "N", "That command's exit code: evidence for the outcome.",
+                    parser=values.integer)
 _INTEREST = (
-    Option("focus", "TEXT", "What you are after: keywords, a question, a symbol, or for code a line or range. "
-           "Repeatable.", short="-f", repeats=True),
+    Option("focus", "TEXT", "What you are after: keywords, a question, a symbol, or for code a line or "
+           "range. Repeatable.", short="-f", repeats=True),
     Option("baseline", "FILE", "A passing run's output, or its trace id. What it also holds is background.",
            parser=values.path),
 )
@@ -103,10 +104,12 @@ _RULES = (
     Option("hide", "KEY", "Replace the values of this JSON key. Repeatable.", repeats=True),
 )
 _TRACING = (
-    Option("trace", "", "Save the input for `compactor show`. On by default for run and hook.", negatable=True),
+    Option("trace", "", "Save the input for `compactor show`. On by default for run and hook.",
+           negatable=True),
     Option("trace-dir", "DIR", "Save the input in DIR instead of your state directory.", parser=values.path),
 )
-_STORE = Option("trace-dir", "DIR", "Where the traces are. Default: your state directory.", parser=values.path)
+_STORE = Option("trace-dir", "DIR", "Where the traces are. Default: your state directory.",
+                parser=values.path)
 _TIMEOUT = Option("timeout", "SECONDS", "End the command's process group after this long, and exit with 124.",
                   parser=values.seconds)
 _NO_CONFIG = Option("no-config", "", "Ignore COMPACTOR_* variables and config files.")
@@ -140,7 +143,8 @@ SUBCOMMANDS = {command.name: command for command in (
     ),
     Command(
         "show", "ID",
-        "Print a saved trace exactly, or some of its lines. ID is a trace's id, a unique prefix of it, or `last`.",
+        "Print a saved trace exactly, or some of its lines. ID is a trace's id, a unique prefix of it, "
+        "or `last`.",
         ("compactor show 3fa9c2d41b07 --lines 14-133", "compactor show last --grep 'Error|FAILED'"),
         {"Options": (
             Option("lines", "A-B", "Only these lines, counted as the markers count them.",
@@ -157,8 +161,8 @@ SUBCOMMANDS = {command.name: command for command in (
     ),
     Command(
         "hook", "|".join(AGENTS),
-        "Answer a coding agent's PostToolUse event. Long output is compacted, at level minimal by default; on "
-        "any doubt nothing changes.",
+        "Answer a coding agent's PostToolUse event. Long output is compacted, at level minimal by default; "
+        "on any doubt nothing changes.",
         ("compactor hook claude --install", "compactor hook codex --uninstall"),
         {"Options": (
             Option("install", "", "Add the hook to this project's settings file for the agent."),
@@ -171,7 +175,8 @@ SUBCOMMANDS = {command.name: command for command in (
 # What a variable or a config file can set.
 SETTINGS = {option.name: option for option in (
     *_BUDGET, *_OUTPUT, *_INPUT, _EXIT_CODE, *_INTEREST, *_RULES, *_TRACING, _TIMEOUT,
-    Option("trace-max-bytes", "N", "The most that the traces may take together. Default: 1G.", parser=values.size),
+    Option("trace-max-bytes", "N", "The most that the traces may take together. Default: 1G.",
+           parser=values.size),
     Option("trace-max-days", "DAYS", "How long a trace is kept. Default: 14.", parser=values.days),
 )}
 # fmt: on

@@ -1,0 +1,178 @@
+"""The library call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, Literal, TypedDict
+
+from compactor.options import DEFAULT_TOKENIZER, Options
+from compactor.pipeline import Reading, prepared_text
+from compactor.reading.source import BLOCK_SIZE, Source
+from compactor.render import markers
+from compactor.render.draft import Draft
+from compactor.render.envelope import fields
+from compactor.render.output import Output, render
+from compactor.traces.store import Store, open_baseline
+from compactor.traces.writer import Recorder
+
+Data = str | bytes | bytearray | memoryview | IO[bytes]
+Path = str | os.PathLike[str]
+
+
+class Media(TypedDict):
+    media_type: str
+    bytes: int
+
+
+class InputSize(TypedDict):
+    bytes: int
+    lines: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """The keys of `--format json`. The command would print `text` on stdout, and `notices` on stderr."""
+
+    text: str
+    ok: bool | None
+    type: str
+    tier: str
+    summary: str
+    snippet: str | None
+    full_payload: str | None
+    truncated: bool
+    incomplete: bool
+    exit_code: int | None
+    media: list[Media]
+    input: InputSize
+    trace: str | None
+    trace_path: str | None
+    notices: tuple[str, ...]
+
+
+def compact(
+    data: Data,
+    *,
+    max_bytes: int | None = None,
+    max_tokens: int | None = None,
+    tokenizer: str = DEFAULT_TOKENIZER,
+    level: Literal["minimal", "light", "balanced", "aggressive"] = "balanced",
+    tier: Literal["auto", "summary", "snippet", "full"] = "auto",
+    type: str = "auto",
+    format: Literal["text", "json", "markdown"] = "text",
+    encoding: str | None = None,
+    focus: str | Sequence[str] | None = None,
+    command: str | None = None,
+    exit_code: int | None = None,
+    root: Path | None = None,
+    baseline: Path | bytes | None = None,
+    keep: str | Sequence[str] | None = None,
+    drop: str | Sequence[str] | None = None,
+    redact: bool = False,
+    hide: str | Sequence[str] | None = None,
+    trace: bool | None = None,
+    trace_dir: Path | None = None,
+) -> Result:
+    """Shrink `data` as the `compactor` command would; each argument is the option of that name.
+
+    `baseline` is a path, a trace id, or the passing run's bytes. No COMPACTOR_* variable or config file is
+    read, and nothing is printed. A bad argument raises ValueError.
+    """
+    for name, value, kind in (
+        ("command", command, str),
+        ("exit_code", exit_code, int),
+        ("redact", redact, bool),
+        ("trace", trace, bool),
+    ):
+        if value is not None and (not isinstance(value, kind) or (kind is int and isinstance(value, bool))):
+            raise ValueError(f"{name} must be of type {kind.__name__}, not {value!r}")
+    if isinstance(data, str) and encoding is not None:
+        raise ValueError("encoding applies to bytes, but data is a str")
+    store = Store(_path("trace_dir", trace_dir))
+    options = Options(
+        max_bytes=max_bytes,
+        max_tokens=max_tokens,
+        tokenizer=tokenizer,
+        level=level,
+        tier=tier,
+        type=type,
+        format=format,
+        encoding=encoding,
+        focus=_texts("focus", focus),
+        root=_path("root", root),
+        baseline=_baseline(baseline, store),
+        keep=_texts("keep", keep),
+        drop=_texts("drop", drop),
+        redact=redact,
+        hide=_texts("hide", hide),
+    )
+    source = Source(_chunks(data), None, command and prepared_text(command, options), exit_code)
+    recorder = Recorder(store, options.encoding) if trace or (trace is None and trace_dir) else None
+    if recorder:
+        recorder.attach(source)
+    reading = Reading(source, options)
+    output = render([reading], options)
+    if recorder:
+        recorder.conclude({reading: len(output.text.encode())})
+    return _result(reading, output)
+
+
+def _result(reading: Reading, output: Output) -> Result:
+    draft = output.drafts[0] if output.drafts else Draft(reading, "snippet", "", True)
+    body = draft.body
+    if reading.options.format == "text" and draft.truncated:
+        first, _, rest = body.partition("\n")
+        shortened = markers.TINY in first and draft.summary.startswith(
+            first.partition(markers.TINY)[0].rstrip()
+        )
+        if first == draft.summary or shortened:
+            body = rest
+        if reading.source.trace:
+            body = body.removesuffix(markers.pointer(reading.source.trace.pointer) + "\n")
+    return Result(text=output.text, notices=tuple(output.notices), **fields(draft, body))
+
+
+def _chunks(data: object) -> Iterable[bytes]:
+    if isinstance(data, str):
+        return [data.encode("utf-8", "replace")]
+    if isinstance(data, bytes | bytearray | memoryview):
+        return [bytes(data)]
+    read = getattr(data, "read", None)
+    if not callable(read):
+        raise ValueError(f"data must be str, bytes or a binary file, not {type(data).__name__}")
+    return _read_all(read)
+
+
+def _read_all(read: Callable[[int], object]) -> Iterator[bytes]:
+    while True:
+        chunk = read(BLOCK_SIZE)
+        if not isinstance(chunk, bytes):
+            raise ValueError("data must be a file that is opened in binary mode and blocks")
+        if not chunk:
+            return
+        yield chunk
+
+
+def _texts(name: str, value: object) -> list[str]:
+    items = [] if value is None else [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple | set | frozenset) or not all(
+        isinstance(item, str) for item in items
+    ):
+        raise ValueError(f"{name} must be a string or a list of strings, not {value!r}")
+    return sorted(items) if isinstance(items, set | frozenset) else list(items)
+
+
+def _path(name: str, value: object) -> str | None:
+    path = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if path is None or (isinstance(path, str) and path and "\0" not in path):
+        return path
+    raise ValueError(f"{name} must be a path, not {value!r}")
+
+
+def _baseline(baseline: object, store: Store) -> Callable[[], Iterable[bytes]] | None:
+    if isinstance(baseline, bytes):
+        return lambda: [baseline]
+    name = _path("baseline", baseline)
+    return None if name is None else open_baseline(name, store)

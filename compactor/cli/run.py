@@ -1,0 +1,37 @@
+"""`compactor run -- COMMAND...`"""
+
+from __future__ import annotations
+
+import shlex
+import sys
+
+from compactor.cli.errors import USAGE, CommandError
+from compactor.cli.job import Job
+from compactor.cli.settings import resolve
+from compactor.cli.signals import Signals
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.cli.parse import Call
+
+
+def execute(call: Call) -> int:
+    if not call.operands:
+        raise CommandError("run needs a command, as in `compactor run -- make test`")
+    if sys.platform == "win32":
+        raise CommandError("run needs a POSIX system; here, use `COMMAND 2>&1 | compactor`")
+    from compactor.cli.child import WATCHED_SIGNALS, Child
+
+    settings = {"trace": True, **resolve(call)}
+    job = Job(settings)
+    with Signals(WATCHED_SIGNALS) as signals:
+        child = Child(call.operands, signals, settings.get("timeout"))
+        child.command = settings.get("command") or shlex.join(call.operands)
+        job.read(child)
+    status = child.exit_code or 0
+    try:
+        job.finish()
+    except CommandError as error:
+        job.say(str(error))
+        return error.status if error.status == USAGE else status or error.status
+    return status

@@ -1,0 +1,95 @@
+"""`compactor show ID`"""
+
+from __future__ import annotations
+
+import re
+
+from compactor.cli import streams
+from compactor.cli.errors import UNREADABLE, CommandError, reason
+from compactor.cli.settings import resolve
+from compactor.model import counted
+from compactor.reading.decode import Decoded
+from compactor.reading.files import chunks_of
+from compactor.reading.lines import with_line_feeds
+from compactor.reading.source import Source
+from compactor.reading.unwrap import clean
+from compactor.traces.store import Store, UnknownTrace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from compactor.cli.parse import Call
+    from compactor.traces.store import Trace
+
+
+def execute(call: Call) -> int:
+    if len(call.operands) != 1:
+        raise CommandError("show takes one trace id, a unique prefix of one, or `last`")
+    trace = _find(call)
+    try:
+        sliced = call.flags.keys() & {"lines", "grep"}
+        for chunk in _lines(trace, call) if sliced else chunks_of(trace.path):
+            if not streams.emit(chunk):
+                break
+    except OSError as error:
+        raise CommandError(f"trace {trace.id}: {reason(error)}", UNREADABLE) from None
+    return 0
+
+
+def _find(call: Call) -> Trace:
+    wanted = call.operands[0]
+    stores = [Store.of(resolve(call))]
+    if "trace-dir" not in call.flags and wanted != "last":
+        stores.append(Store())  # a pointer without a directory means this one, whatever the settings say
+    problems = []
+    for store in stores:
+        try:
+            return store.find(wanted)
+        except UnknownTrace as error:
+            problems.append(str(error))
+    raise CommandError(problems[0], UNREADABLE)
+
+
+def _lines(trace: Trace, call: Call) -> Iterator[bytes]:
+    record = trace.record()
+    source = Source(chunks_of(trace.path))
+    decoded = Decoded(source, record.encoding if record else None)
+    if decoded.binary:
+        raise CommandError(f"trace {trace.id} is binary ({decoded.binary}), and has no lines", UNREADABLE)
+    first, last = call.flags.get("lines", (1, None))
+    pattern = re.compile(call.flags["grep"]) if "grep" in call.flags else None
+    seen = 0
+    for lines in _split(with_line_feeds(decoded.chunks)):
+        start = max(first, seen + 1)
+        chosen = lines[start - seen - 1 : last and last - seen]
+        if pattern:
+            numbered = enumerate(chosen, start)
+            chosen = [b"%d:%b" % (number, line) for number, line in numbered if _matches(pattern, line)]
+        yield b"".join(line + b"\n" for line in chosen)
+        seen += len(lines)
+        if last and seen >= last:
+            return
+    if "lines" in call.flags and seen < first:
+        source.notices.append(f"trace {trace.id} has only {counted(seen, 'line')}")
+    for notice in source.notices:
+        streams.say(notice)
+
+
+def _split(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Whole lines, however long, without their ends."""
+    held: list[bytes] = []
+    for chunk in chunks:
+        held.append(chunk)
+        if b"\n" in chunk:
+            *lines, rest = b"".join(held).split(b"\n")
+            held = [rest]
+            yield lines
+    if rest := b"".join(held):
+        yield [rest]
+
+
+def _matches(pattern: re.Pattern[str], line: bytes) -> bool:
+    """Also without colour codes, since that is how the reader saw the line."""
+    text = line.decode("utf-8", "replace")
+    return bool(pattern.search(text) or ("\x1b" in text and pattern.search(clean(text))))

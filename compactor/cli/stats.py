@@ -1,0 +1,44 @@
+"""`--stats`"""
+
+from __future__ import annotations
+
+from compactor.model import counted
+from compactor.tokens import load_counter
+from compactor.tokens.estimate import estimate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.cli.job import Job
+    from compactor.pipeline import Reading
+
+_SAMPLE = 20_000
+
+
+def describe(job: Job, text: str | None, bytes_out: int, seconds: float) -> str:
+    """`text` is the output, or None if the input was passed through."""
+    readings = job.readings
+    bytes_in = sum(reading.source.size for reading in readings)
+    lines = sum(reading.report.lines for reading in readings)
+    tokens_in = tokens_out = f"~{sum(map(_tokens_in, readings))} tokens (estimated)"
+    if text is not None:
+        # Statistics alone are no reason to use the network.
+        counter = load_counter(job.options.tokenizer, download=False)
+        tokens = counted(counter.count(text), "token")
+        tokens_out = f"{tokens} ({job.options.tokenizer})" if counter.exact else f"~{tokens} (estimated)"
+        bytes_out = len(text.encode())
+        if [reading.whole for reading in readings] == [text]:
+            tokens_in = tokens_out
+    types = ", ".join(dict.fromkeys(reading.report.type for reading in readings)) or "none"
+    share = f" ({bytes_out / bytes_in:.1%})" if bytes_in else ""
+    return (
+        f"in: {counted(bytes_in, 'byte')}, {counted(lines, 'line')}, {tokens_in} | "
+        f"out: {counted(bytes_out, 'byte')}{share}, {tokens_out} | "
+        f"type: {types} | time: {seconds * 1000:.0f} ms"
+    )
+
+
+def _tokens_in(reading: Reading) -> int:
+    """Scaled up from the input's two ends."""
+    ends = reading.ends
+    sample = ends.head[:_SAMPLE] + (ends.tail[-_SAMPLE:] if ends.size > _SAMPLE else b"")
+    return estimate(sample.decode("utf-8", "ignore")) * ends.size // max(1, len(sample))

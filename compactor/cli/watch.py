@@ -1,0 +1,92 @@
+"""Show on stderr that long work is alive: the progress line, and `--follow`."""
+
+from __future__ import annotations
+
+import time
+
+from compactor.model import counted
+from compactor.pipeline import prepared_text
+from compactor.render.markers import clip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from compactor.cli.job import Job
+    from compactor.cli.progress import ProgressLine
+    from compactor.formats.log.alarms import ErrorWatch
+
+_SECONDS_BEFORE_PROGRESS = 1.0
+# Until then the input is only held, so that a quick call never loads the code that finds errors.
+_MOST_HELD = 1_000_000
+# Heartbeats come after 5, 10, 20 and then every 30 seconds of our own silence.
+_FIRST_HEARTBEAT, _SLOWEST_HEARTBEAT = 5.0, 30.0
+_ERRORS_A_BEAT = 50
+_WIDTH = 300
+
+
+class Watch:
+    def __init__(self, job: Job, follow: bool, progress: bool, length: int | None) -> None:
+        self._job, self._follow, self._progress, self._length = job, follow, progress, length
+        self._started = self._last_said = time.monotonic()
+        self._size = 0
+        self._held: list[bytes] = []
+        self._errors: ErrorWatch | None = None
+        self._line: ProgressLine | None = None
+        self._interval = _FIRST_HEARTBEAT
+        self._arrived = 0  # new errors since the last heartbeat
+
+    def over(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """The same chunks. Empty ones mark the passing of time."""
+        if self._follow and self._job.guard.under_runner:
+            chunks = self._job.guard.watch(chunks)  # the pipeline learns a secret only a block later
+        try:
+            for chunk in chunks:
+                self._see(chunk)
+                yield chunk
+            if self._follow:
+                self._see(b"\n")
+        finally:
+            if self._line:
+                self._line.erase()
+
+    def _see(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        self._held.append(chunk)
+        now = time.monotonic()
+        drawing = self._progress and now - self._started >= _SECONDS_BEFORE_PROGRESS
+        if not (self._follow or drawing or self._size > _MOST_HELD):
+            return
+        if self._errors is None:
+            from compactor.formats.log.alarms import ErrorWatch
+
+            self._errors = ErrorWatch()
+        new = self._errors.feed(b"".join(self._held))
+        self._held.clear()
+        counts = f"{counted(self._errors.lines, 'line')}, {counted(self._errors.errors, 'error')}"
+        if self._follow:
+            self._report(new, counts, now)
+        if drawing:
+            if self._line is None:
+                from compactor.cli.progress import ProgressLine
+
+                self._line = ProgressLine(self._length)
+            self._line.draw(self._size, counts, now - self._started)
+
+    def _report(self, errors: list[str], counts: str, now: float) -> None:
+        for error in errors:
+            self._arrived += 1
+            if self._arrived <= _ERRORS_A_BEAT:
+                self._say(clip(self._job.guard(prepared_text(error, self._job.options)).strip(), _WIDTH))
+            elif self._arrived == _ERRORS_A_BEAT + 1:
+                self._say("more errors are arriving; until the next heartbeat they are only counted")
+        if now - self._last_said >= self._interval:
+            elapsed = int(now - self._started)
+            self._say(f"still reading after {elapsed} s: {counted(self._size, 'byte')}, {counts}")
+            self._arrived, self._interval = 0, min(2 * self._interval, _SLOWEST_HEARTBEAT)
+
+    def _say(self, message: str) -> None:
+        if self._line:
+            self._line.erase()
+        self._job.say(message)
+        self._last_said = time.monotonic()

@@ -1,0 +1,1 @@
+"""CI runners and coding agents, each in its own way."""

@@ -1,0 +1,104 @@
+"""File operations that are safe beside other writers, and in a directory that others can write to."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from io import BufferedReader
+
+PARTIAL_PREFIX, PARTIAL_SUFFIX = ".compactor-", ".partial"
+_NO_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# A process that was stopped while it held the lock must not hang all the others.
+_LOCK_PATIENCE = 5.0
+
+
+def open_regular(path: str) -> BufferedReader:
+    """Follows no symlink, and waits for no FIFO."""
+    descriptor = os.open(path, os.O_RDONLY | _NO_SURPRISES)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "not a regular file")
+    return open(descriptor, "rb")
+
+
+class Partial:
+    """A private file that gets its real name only when it is whole.
+
+    In a directory that is pruned, make it and publish it while the directory is `locked`.
+    """
+
+    def __init__(self, directory: str) -> None:
+        self._path = os.path.join(directory, PARTIAL_PREFIX + os.urandom(8).hex() + PARTIAL_SUFFIX)
+        descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _NO_SURPRISES, 0o600)
+        self._file = open(descriptor, "wb")  # noqa: SIM115
+        _try_lock(descriptor)  # tells a pruner that the writer is alive
+
+    def write(self, data: bytes) -> None:
+        self._file.write(data)
+        self._file.flush()
+
+    def publish(self, path: str) -> None:
+        self._file.close()
+        now = time.time_ns()  # finer than the file system's own clock, so that `last` is never a tie
+        os.utime(self._path, ns=(now, now))
+        os.replace(self._path, path)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._file.close()
+        with suppress(OSError):
+            os.unlink(self._path)
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    partial = Partial(os.path.dirname(path))
+    try:
+        partial.write(data)
+        partial.publish(path)
+    finally:
+        partial.discard()
+
+
+def remove_if_abandoned(path: str) -> None:
+    """Remove a partial file whose writer was killed. Windows itself refuses while the writer lives."""
+    with suppress(OSError):
+        with open_regular(path) as file:
+            abandoned = _try_lock(file.fileno())
+        if abandoned:
+            os.unlink(path)
+
+
+@contextmanager
+def locked(directory: str) -> Iterator[None]:
+    """Keeps publishing and pruning apart, where the platform and the file system have locks."""
+    if sys.platform == "win32":
+        yield
+        return
+    descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        deadline = time.monotonic() + _LOCK_PATIENCE
+        while not _try_lock(descriptor) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    """False only if somebody else holds the lock."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+    return True

@@ -1,0 +1,36 @@
+"""A count of tokens that needs no vocabulary, and errs on the high side."""
+
+from __future__ import annotations
+
+import re
+
+# Roughly where the tokenizers themselves split a text before they look anything up.
+_PIECES = re.compile(
+    r"(?P<word> ?(?:[A-Z]?[a-z]+))|(?P<capitals> ?[A-Z]+(?![a-z]))|(?P<digits>[0-9]+)"
+    r"|(?P<repeat> ?(?P<mark>[-=_*#. ])(?P=mark){3,})|(?P<marks> ?[!-/:-@\[-`{-~]{1,16}?(?![!-/:-@\[-`{-~]))"
+    r"|(?P<other>.)",
+    re.DOTALL,
+)
+_CONSONANTS = re.compile("[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{2})")
+# Tokens for any other character, by its bytes in UTF-8.
+_BY_SIZE = (1, 1, 2, 3)
+
+
+def estimate(text: str) -> int:
+    total = 0.0
+    for piece in _PIECES.finditer(text):
+        kind, length = piece.lastgroup, len(piece[0].lstrip(" "))
+        if kind == "word":
+            # Runs of consonants are the sign of a string that is no word, and splits finely.
+            total += 1 + max(0, length - 4) / 4 + len(_CONSONANTS.findall(piece[0])) / 2
+        elif kind == "capitals":
+            total += max(1, length / 2)
+        elif kind == "digits":
+            total += (length + 2) // 3
+        elif kind == "repeat":
+            total += 1.5 + len(piece[0]) / 16
+        elif kind == "marks":
+            total += max(1, length * 0.7)
+        else:
+            total += _BY_SIZE[len(piece[0].encode("utf-8", "replace")) - 1]
+    return int(total + 0.99)
