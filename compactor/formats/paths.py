@@ -35,10 +35,10 @@ _LOCK_FILES = frozenset({
 })  # fmt: skip
 _GENERATED_FOLDERS = frozenset({"generated", "__generated__", "generated-sources", "__snapshots__"})
 _GENERATED_ENDINGS = (
-    ".min.js", ".min.mjs", ".min.css", "-min.js", ".bundle.js", ".chunk.js", ".js.map", ".css.map", ".mjs.map",
-    ".ts.map", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", "_pb.js",
-    "_pb.ts", "_gen.go", ".g.dart", ".freezed.dart", ".g.cs", ".designer.cs", ".snap", ".pyc", ".class", ".o",
-    ".tsbuildinfo",
+    ".min.js", ".min.mjs", ".min.css", "-min.js", ".bundle.js", ".chunk.js", ".js.map", ".css.map",
+    ".mjs.map", ".ts.map", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py",
+    "_pb.js", "_pb.ts", "_gen.go", ".g.dart", ".freezed.dart", ".g.cs", ".designer.cs", ".snap", ".pyc",
+    ".class", ".o", ".tsbuildinfo",
 )  # fmt: skip
 _TEST_FOLDERS = frozenset({
     "test", "tests", "__tests__", "spec", "specs", "testdata", "test_data", "fixtures", "__fixtures__",
@@ -46,6 +46,14 @@ _TEST_FOLDERS = frozenset({
 })  # fmt: skip
 _TEST_STEMS = ("_test", "_tests", "-test", ".test", "_spec", ".spec", ".cy", "Test", "Tests", "Spec")
 _DOCUMENT_ENDINGS = (".md", ".mdx", ".rst", ".adoc", ".txt", ".po")
+
+
+def extension(path: str) -> str:
+    """`.py` or `.7z` in lower case; empty for `Makefile`, `.gitignore` and `v1.2`."""
+    stem, _, ending = path.rpartition(".")
+    plain = len(ending) <= 10 and ending.isascii() and ending.isalnum()
+    named = plain and (ending[0].isalpha() or ending in ("7z", "3gp")) and stem[-1:] not in ("", "/", "\\")
+    return f".{ending.lower()}" if named else ""
 
 
 def folder_kind(name: str) -> str:

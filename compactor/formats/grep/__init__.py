@@ -1,0 +1,1 @@
+"""Search hits, as grep, git grep and ripgrep print them."""

@@ -1,2 +1,41 @@
-def sniff(sample: object) -> bool:
-    return False
+"""Rule out, by string tests alone, whatever cannot be search hits."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.reading.stream import Sample
+
+_PROBED = 120
+
+
+def sniff(sample: Sample) -> bool:
+    command = sample.command or ""
+    if not ("grep" in command or "rg " in command or _may_be_hits(sample.lines[:_PROBED])):
+        return False
+    from compactor.formats.grep.forms import find_form
+
+    return find_form(sample) is not None
+
+
+def _may_be_hits(lines: list[str]) -> bool:
+    filled = [line for line in lines if line and line != "--"]
+    if any(line.startswith('{"type":"begin"') for line in filled[:8]):
+        return True
+    headed = any(map(_is_lone_path, filled[:4]))
+    return headed or sum(map(_is_located, filled)) * 2 > len(filled)
+
+
+def _is_lone_path(line: str) -> bool:
+    return ("." in line or "/" in line) and ":" not in line[2:] and (" " not in line or "/" in line[:40])
+
+
+def _is_located(line: str) -> bool:
+    """Whether the line opens with a file name or a line number, and then a separator."""
+    first = line[:200].partition(" ")[0]
+    if first[:1].isdigit() and first.lstrip("0123456789")[:1] in (":", "-"):
+        return first[4:5] != "-" or first[7:8] != "-"  # not a date
+    if (":" in first or "-" in first) and ("." in first or "/" in first or "\\" in first):
+        return True
+    name, colon, _ = line[:200].partition(":")
+    return bool(first and colon) and (first.endswith("grep") or "." in name[-8:] or "file:" in first)

@@ -1,0 +1,1 @@
+"""Lists of files, as find, ls, tree, git ls-files, du and tar print them."""

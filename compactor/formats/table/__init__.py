@@ -1,0 +1,1 @@
+"""Tables: delimited, aligned in columns, or drawn in boxes."""

@@ -1,0 +1,75 @@
+"""Lines among search hits, paths or rows that are none of these: a title, a footer, a tool's complaint.
+
+They also decide whether the input is really a log that merely opens with such content.
+"""
+
+from __future__ import annotations
+
+import re
+
+from compactor.model import CAUSE, CONTEXT, EVIDENCE, Piece, Unfit, counted
+from compactor.patterns import lazy
+
+_COMPLAINT = lazy(r"(?:/[\w/]{1,30}/)?(?:[efgz]?grep|rg|ag|g?find|bfs|g?ls|g?du|g?tar|tree)(?:\.exe)?: ")
+_ALARM = lazy(
+    r"(?:error|exception)s?\b|\b(?:fail(?:ed|ures?|ing|s)?|fatal|panic(?:ked)?|traceback|aborted|killed|err!"
+    r"|segmentation fault|timed out|not found|denied|exit(?:ed with)? (?:code|status)|\d passed"
+    r"|fehler|erreur)(?!\w)|\*\*\* |错误|失败|エラー",
+    re.IGNORECASE,
+)
+_PROMPTS = ("$ ", "+ ", "% ", "> ", "# ")
+_ALWAYS_ALLOWED = 8
+_ROWS_PER_ASIDE = 25
+_MOST_SHOWN = 200
+_LOOKED_AT = 400
+
+
+def is_complaint(line: str) -> bool:
+    """Whether a searching or listing tool wrote the line, as `grep: x: Permission denied`."""
+    return ": " in line and bool(_COMPLAINT.match(line))
+
+
+def is_alarming(line: str) -> bool:
+    return bool(_ALARM.search(line, 0, _LOOKED_AT))
+
+
+class Asides:
+    def __init__(self) -> None:
+        self._strays = self._complaints = 0
+        self._pieces: list[Piece] = []
+        self._by_reason: dict[str, Piece] = {}
+
+    def add(self, number: int, line: str, rows: int) -> None:
+        """`rows` counts the content so far. Raises Unfit if the line shows that the input is a log."""
+        if not line.strip():
+            return
+        if is_complaint(line):
+            self._complain(number, line)
+            return
+        self._strays += 1
+        # Above the content, `$ grep -rn error .` and "Failed orders" are titles.
+        titled = not rows and (line.startswith(_PROMPTS) or ":" not in line.rstrip(": "))
+        if self._strays > _ALWAYS_ALLOWED + rows // _ROWS_PER_ASIDE or (is_alarming(line) and not titled):
+            raise Unfit
+        if len(self._pieces) < _MOST_SHOWN:
+            rank = EVIDENCE if self._strays <= 3 else CONTEXT
+            self._pieces.append(Piece(number, line[: 10 * _LOOKED_AT], rank, covers=0))
+
+    def fact(self) -> str:
+        """For the summary, since a complaint means that the totals may lack something."""
+        if not self._complaints:
+            return ""
+        reason = f": {next(iter(self._by_reason))}" if len(self._by_reason) == 1 else ""
+        return counted(self._complaints, "warning") + reason
+
+    def pieces(self) -> list[Piece]:
+        return [*self._by_reason.values(), *self._pieces]
+
+    def _complain(self, number: int, line: str) -> None:
+        self._complaints += 1
+        reason = line.rpartition(": ")[2][:80]
+        if reason in self._by_reason:
+            self._by_reason[reason].similar += 1
+        elif len(self._by_reason) < _MOST_SHOWN:
+            rank = CAUSE if len(self._by_reason) < 3 else CONTEXT
+            self._by_reason[reason] = Piece(number, line[: 10 * _LOOKED_AT], rank, covers=0)

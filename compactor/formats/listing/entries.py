@@ -1,0 +1,228 @@
+"""Turn each tool's lines into entries."""
+
+from __future__ import annotations
+
+from compactor.formats.asides import is_alarming, is_complaint
+from compactor.formats.paths import extension
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    Lines = Iterable[tuple[int, str]]
+    Parser = Callable[[Lines], Iterator["Entry"]]
+
+# UNKNOWN is a file unless something turns up beneath it. An ASIDE is no entry, and a TOTAL is the tool's own.
+UNKNOWN, FILE, PROGRAM, LINK, DIRECTORY, ASIDE, TOTAL = range(7)
+
+_SIZE = r"\d[\d.,]{0,24}(?:[kKMGTPE]i?B?|B)?"
+_TIME = r"\d\d?[:.]\d\d(?::\d\d(?:\.\d{1,9})?)?"
+# Month names differ with the locale, and so does their place; the time or the year always comes last.
+_DATE = (
+    rf"(?:\d{{4}}-)?\d\d-\d\d(?:[ T]{_TIME}(?: ?[+-]\d\d:?\d\d)?)?"
+    rf"|(?:\S{{1,12}} {{1,9}}){{2,3}}?(?:\d\d:\d\d:\d\d \d{{4}}|{_TIME}|\d{{4}}[年년]?)"
+    r"|\d{4} {1,3}\S{1,12} {1,9}\d\d?|\d{9,10}"
+)
+_OWNER = r"\S{1,80} {1,40}"
+LONG = lazy(
+    rf"(?: {{0,20}}{_SIZE} ){{0,2}}([-dlbcpsh])([-r][-w][-xsS])[-rwxsStT]{{6}}[.+@]? {{1,9}}"
+    rf"(?:\d{{1,9}} {{1,9}})?"
+    rf"(?:{_OWNER}{_OWNER}|{_OWNER}||(?:{_OWNER}){{3}})({_SIZE}|\d{{1,4}}, {{1,9}}\d{{1,9}}) {{1,9}}"
+    rf"(?:{_DATE}) {{1,9}}(\S.*)"
+)
+_BLOCKS = lazy(rf"[^\W\d]{{2,16}}:? {_SIZE}$")
+USAGE = lazy(rf" {{0,4}}({_SIZE})(?:\t| {{2,8}})(?:\d{{4}}-\d\d-\d\d \d\d:\d\d\t)?([^\t]{{1,4096}})$")
+BRANCH = lazy(
+    r"((?:[│|][ \xa0]{2,3}|[ \xa0]{3,4}){0,200}?)(?:[├└]─{2}|[|`]--)[ \xa0](?:\[([^\]]{1,120})\]  )?"
+)
+TREE_TOTAL = lazy(
+    r"(?: {0,12}\S{1,12} \D{1,24} )??(\d{1,12}) ?[^\d,]{2,24}(?:[,，、] ?(\d{1,12}) ?[^\d,]{2,24})?$"
+)
+_INDEXED = lazy(r"[01]\d{5} (?:blob |tree |commit )?[0-9a-f]{7,64}(?: {1,12}[\d-]{1,12})?\t")
+_COLUMN_GAP = lazy(r"[ \t]{2,}|\t")
+_NO_PATH = lazy(r"::|://|==|: |[<>|\t]|^\s|^[$#+>%] | --?[a-zA-Z]|\.\.\.| /|^\[[^\]]{0,40}\] |\.\w{1,9}:\d")
+_OCTAL = lazy(rb"\\([23][0-7][0-7])")
+_UNITS = {unit: 1024 ** (power + 1) for power, unit in enumerate("KMGTPE")}
+_MARKED_KINDS = {"/": DIRECTORY, "\\": DIRECTORY, "*": PROGRAM, "@": LINK}
+_LONGEST_PATH = 4096
+
+
+class Entry:
+    """`path` has forward slashes. `note` is what follows the name in a view, `text` the whole input line."""
+
+    __slots__ = ("kind", "line", "note", "path", "size", "text")
+
+    def __init__(self, line: int, text: str, path: str = "", kind: int = ASIDE, size: str = "") -> None:
+        self.line, self.text, self.path, self.kind = line, text, path, kind
+        self.size = _bytes(size) if size else -1
+        self.note = f" ({size})" if size else ""
+
+    def in_bytes(self) -> Entry:
+        """Name the unit of a bare size. du counts in blocks whose size it does not state."""
+        if self.note[-2:-1].isdigit():
+            self.note = f"{self.note[:-1]} B)"
+        return self
+
+
+def is_path(text: str) -> bool:
+    """Whether a line that holds nothing else may be a file's name or path."""
+    if len(text) > _LONGEST_PATH:
+        return False
+    if " " not in text:
+        return ":" not in text[2:] or (text[-1] != ":" and not _NO_PATH.search(text))
+    if text.startswith(("./", ".\\")) and ": " not in text:
+        return True
+    if _NO_PATH.search(text) or text[-1] in ":.":
+        return False
+    opening, _, rest = text.partition(" ")
+    if "/" in opening or "\\" in opening:
+        return True
+    if extension(rest):
+        return not _is_verdict(text)
+    return text.count(" ") < 6 and not is_alarming(text)
+
+
+def plain_entries(lines: Lines) -> Iterator[Entry]:
+    """One path a line, or the names that `ls` and `ls -R` print, one a line or in columns."""
+    folder = ""
+    opening = True
+    for line, text in lines:
+        if not text:
+            opening = True
+            continue
+        if opening and is_heading(text):
+            folder = _normal(text[:-1]) + "/"
+            yield Entry(line, text, folder[:-1], DIRECTORY)
+        elif "\t" in text and (indexed := _INDEXED.match(text)):
+            yield _named(line, text, "", text[indexed.end() :])
+        elif is_columns(text):
+            yield from (_named(line, name, folder, name) for name in _COLUMN_GAP.split(text.strip()))
+        else:
+            yield _named(line, text, folder, text) if is_path(text) else Entry(line, text)
+        opening = False
+
+
+def is_heading(text: str) -> bool:
+    name = text.removesuffix(":")
+    return (
+        name != text and bool(name) and is_path(name) and (" " not in name or "/" in name or name[0] == "'")
+    )
+
+
+def is_columns(text: str) -> bool:
+    if ("  " not in text and "\t" not in text) or "/" in text.replace("/ ", "").replace("/\t", "")[:-1]:
+        return False
+    return (
+        not text[0].isspace() and all(map(is_path, _COLUMN_GAP.split(text.strip()))) and not _is_verdict(text)
+    )
+
+
+def _is_verdict(text: str) -> bool:
+    """`FAIL src/a.test.js`, as against `error report.pdf`."""
+    return any(word.isupper() and is_alarming(word) for word in text.split()[:1])
+
+
+def long_entries(lines: Lines) -> Iterator[Entry]:
+    """`ls -l`, `ls -lR`, `find -ls` and `tar tv`."""
+    folder = ""
+    for line, text in lines:
+        match = LONG.match(text)
+        if match:
+            type, rights, size, name = match.groups()
+            name, arrow, target = name.partition(" -> " if type != "h" else " link to ")
+            kind = DIRECTORY if type == "d" else LINK if arrow else PROGRAM if rights[2] != "-" else FILE
+            entry = Entry(
+                line, text, folder + _normal(name.removesuffix("*")), kind, "" if type in "dlh" else size
+            )
+            entry.in_bytes().note += arrow + target
+            if name.rstrip("/") not in (".", ".."):
+                yield entry
+        elif text.endswith(":") and not is_complaint(text) and (folder or is_heading(text)):
+            folder = _normal(text[:-1]) + "/"
+            yield Entry(line, text, folder[:-1], DIRECTORY)
+        elif not _BLOCKS.match(text) or is_alarming(text):
+            yield Entry(line, text)
+
+
+def usage_entries(lines: Lines) -> Iterator[Entry]:
+    for line, text in lines:
+        match = USAGE.match(text)
+        if not match:
+            yield Entry(line, text)
+        elif match[2] in ("total", "insgesamt", "totale", "totaal", "合計", "总计", "总用量", "итого"):
+            yield Entry(line, text, "", TOTAL, match[1])
+        else:
+            kind = DIRECTORY if match[2].endswith("/") else UNKNOWN
+            yield Entry(line, text, _normal(match[2]), kind, match[1])
+
+
+def tree_entries(lines: Lines) -> Iterator[Entry]:
+    above = ["."]  # the path at each depth
+    unplaced: Entry | None = None  # a line without a branch, which is a root if a branch follows
+    for line, text in lines:
+        match = BRANCH.match(text)
+        if unplaced:
+            root = unplaced.text.rpartition("]  ")[2]
+            if match and is_path(root):
+                above = [_normal(root)]
+                unplaced = Entry(unplaced.line, unplaced.text, above[0], DIRECTORY)
+            yield unplaced
+            unplaced = None
+        if match and len(text) < _LONGEST_PATH:
+            del above[(len(match[1]) + 1) // 4 + 1 :]
+            entry = _leaf(line, text, above[-1], text[match.end() :], (match[2] or "").split())
+            above.append(entry.path)
+            yield entry
+        elif TREE_TOTAL.match(text) and not is_alarming(text):
+            yield Entry(line, text, "", TOTAL)
+        elif text:
+            unplaced = Entry(line, text)
+    if unplaced:
+        yield unplaced
+
+
+def _leaf(line: int, text: str, folder: str, label: str, details: list[str]) -> Entry:
+    label, bracket, remark = label.partition("  [")  # such as [error opening dir]
+    name, arrow, target = label.partition(" -> ")
+    entry = _named(line, text, folder + "/", name[name.rfind("/", 0, -1) + 1 :])  # -f gives whole paths
+    size = next((detail for detail in details if _bytes(detail) >= 0), "")
+    if bracket or (details and details[0].startswith("drw")):
+        entry.kind = DIRECTORY
+    elif arrow:
+        entry.kind = LINK
+    elif size:
+        entry.size, entry.note = _bytes(size), f" ({size})"
+    entry.in_bytes().note += arrow + target + bracket + remark
+    return entry
+
+
+def _named(line: int, text: str, folder: str, name: str) -> Entry:
+    """`ls -F`, `fd` and `tar` end a name with a mark of its kind."""
+    kind = _MARKED_KINDS.get(name[-1:], UNKNOWN)
+    return Entry(line, text, folder + _normal(name if kind in (UNKNOWN, DIRECTORY) else name[:-1]), kind)
+
+
+def _normal(path: str) -> str:
+    """Without the quotes of ls or git, and with forward slashes but no final one."""
+    if path[:1] in ("'", '"') and path[-1] == path[0] and len(path) > 2:
+        path = path[1:-1]
+        return _unescaped(path) if "\\" in path else path.rstrip("/")
+    if "\\" in path and "/" not in path:
+        path = path.replace("\\", "/")
+    return path.rstrip("/")
+
+
+def _unescaped(path: str) -> str:
+    """git writes the bytes of other scripts as octal escapes."""
+    return _OCTAL.sub(lambda match: bytes([int(match[1], 8)]), path.encode()).decode("utf-8", "replace")
+
+
+def _bytes(size: str) -> int:
+    """-1 if it is no size. A comma is decimal before a unit, and else groups thousands."""
+    size = size.rstrip("iB")
+    unit = _UNITS.get(size[-1:].upper())
+    digits = size[:-1].replace(",", ".") if unit else size.replace(",", "").replace(".", "")
+    if not (digits.replace(".", "", 1).isdecimal() and len(digits) < 20):
+        return -1
+    return int(float(digits) * unit) if unit else int(digits)

@@ -1,0 +1,140 @@
+"""Find which tool's listing an input is, if any."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from compactor.formats.asides import is_complaint
+from compactor.formats.listing import entries
+from compactor.formats.listing.entries import ASIDE, DIRECTORY, TOTAL
+from compactor.formats.paths import extension
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.formats.listing.entries import Entry, Parser
+    from compactor.reading.stream import Sample
+
+_LISTERS = ("ls", "find", "fd", "fdfind", "git-ls-files", "git-ls-tree", "tree", "du", "locate")
+# Trees of packages, tests or processes are drawn as those of files are.
+_NO_FILE = lazy(r"[ @=:]v?\d{1,6}\.\d|\(\)|[✔✘✓✗]|───|\[(?:OK|X)\]")
+_NO_NAME = lazy(r"""[=;{}"]|,.{0,200},|^[\d.,:/+-]{1,40}(?:T[\d:.Z+-]{1,30})?$|@[\w-]{1,60}\.[a-z]{2,9}$""")
+_MEDIA = lazy(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|jpe?g|png|gif|heic|mp[34]|m4a|flac|wav|mov|mkv|epub|zip)$")
+_TITLE_LINES = 3
+
+
+def find_form(sample: Sample) -> Parser | None:
+    lines = sample.lines
+    listed = _is_listing_command(sample.command)
+    for parser, plausible in (
+        (entries.long_entries, None),
+        (entries.tree_entries, _is_file_tree),
+        (entries.usage_entries, _is_usage),
+        (entries.plain_entries, _are_paths),
+    ):
+        found = _entries_if_dense(parser, lines)
+        if found and (listed or not plausible or plausible(found)):
+            return parser
+    return None
+
+
+def lists_only_directories(command: str | None) -> bool:
+    if not command:
+        return False
+    from compactor.shell import stages
+
+    for program, *arguments in stages(command):
+        if program in ("find", "fd", "fdfind"):
+            types = [value for flag, value in pairwise(arguments) if flag in ("-type", "-t", "--type")]
+            return (
+                types == ["d"] and "-o" not in arguments and "!" not in arguments and "-not" not in arguments
+            )
+    return False
+
+
+def _is_listing_command(command: str | None) -> bool:
+    if not command:
+        return False
+    from compactor.shell import stages
+
+    found = [stage for stage in stages(command) if stage[0] not in ("cd", "sort", "head", "tail", "grep")]
+    return len(found) == 1 and found[0][0] in _LISTERS and not {"-exec", "-printf", "-x"} & set(found[0])
+
+
+def _entries_if_dense(parser: Parser, lines: list[str]) -> list[Entry]:
+    found = []
+    strays = 0
+    for entry in parser(enumerate(lines, 1)):
+        if entry.kind != ASIDE:
+            found.append(entry)
+        elif entry.text.strip() and not is_complaint(entry.text):
+            strays += 1
+            if strays > _TITLE_LINES + len(lines) // 20:
+                return []
+    # A heading alone could be any line that ends in a colon.
+    return (
+        found if sum(not entry.text.endswith(":") and entry.kind != TOTAL for entry in found) > strays else []
+    )
+
+
+def _is_file_tree(found: list[Entry]) -> bool:
+    names = [entry.path.rpartition("/")[2] for entry in found]
+    if sum(bool(_NO_FILE.search(name)) for name in names) * 4 > len(names):
+        return False
+    return sum(" " not in name or bool(extension(name)) for name in names) * 3 > len(names) * 2
+
+
+def _is_usage(found: list[Entry]) -> bool:
+    """Two columns of a table, or the output of `uniq -c` or `cat -n`, also open with a number."""
+    sizes = [entry.size for entry in found]
+    if sum(after - before == 1 for before, after in pairwise(sizes)) * 2 > len(sizes):
+        return False
+    if not _most([entries.is_path(entry.path) and not _NO_NAME.search(entry.path) for entry in found]):
+        return False
+    in_units = _most([entry.note[-2:-1].isalpha() for entry in found])
+    in_blocks = all("\t" in entry.text and size % 4 == 0 for entry, size in zip(found, sizes, strict=True))
+    nested = _most(["/" in entry.path and "\t" in entry.text for entry in found])
+    return in_units or in_blocks or nested
+
+
+def _are_paths(found: list[Entry]) -> bool:
+    names = [entry for entry in found if not entry.text.endswith(":")]
+    texts = [entry.text.rpartition("\t")[2] for entry in names]
+    if len(set(texts)) * 2 < len(texts) and len(names) == len(found):
+        return False
+    if _most([bool(_NO_NAME.search(text.strip('"'))) for text in texts]):
+        return False
+    # `Compiling src/main.c` would pass for a path, but then no directory `Compiling src` is listed.
+    folders = {entry.path for entry in found if entry.kind == DIRECTORY} | {texts[0]}
+    tops = [text.replace("\\", "/").partition("/")[0] for text in texts]
+    if _most([" " in top and top not in folders and top[0] != "'" for top in tops]):
+        return _most([bool(_MEDIA.search(text.lower())) for text in texts]) and _is_sorted(texts)
+    headed = any("/" in entry.text or entry.text == ".:" for entry in found if entry.text.endswith(":"))
+    if headed or _most(["/" in entry.path[1:] and "/" in entry.text.replace("\\", "/") for entry in names]):
+        return True
+    if any(one.line == two.line for one, two in pairwise(found)):  # ls sorts down its columns
+        texts = [two.text for one, two in pairwise(found) if one.line != two.line]
+        cells = [entry.text for entry in found]
+        return len(set(cells)) == len(cells) and _is_sorted(texts) and _is_sorted_across(found)
+    if _most([bool(extension(text)) for text in texts]):
+        return True
+    return _is_sorted(texts) and sum(not text.isalnum() for text in texts) * 8 > len(texts)
+
+
+def _is_sorted_across(found: list[Entry]) -> bool:
+    return _most(
+        [_key(one.text) <= _key(two.text) for one, two in pairwise(found) if one.line == two.line], 0.85
+    )
+
+
+def _is_sorted(names: list[str]) -> bool:
+    return _most([_key(one) <= _key(two) or one <= two for one, two in pairwise(names)], 0.85)
+
+
+def _key(name: str) -> str:
+    """Most locales sort without regard to case and punctuation."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+def _most(tests: list[bool], share: float = 0.5) -> bool:
+    return sum(tests) > len(tests) * share

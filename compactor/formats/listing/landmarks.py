@@ -1,0 +1,41 @@
+"""The files by which somebody finds their way into a project."""
+
+from __future__ import annotations
+
+from compactor.formats.paths import extension, is_lock_file
+
+ENTRY_POINT, MANIFEST, CONFIG = "entry point", "manifest", "config"
+
+_ENTRY_STEMS = frozenset({
+    "main", "__main__", "index", "app", "server", "cli", "manage", "wsgi", "asgi", "program", "run",
+    "entrypoint", "docker-entrypoint",
+})  # fmt: skip
+_PROGRAMS = frozenset({
+    ".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".c", ".cc", ".cpp",
+    ".cs", ".rb", ".php", ".swift", ".dart", ".sh", ".scala", ".zig", ".lua",
+})  # fmt: skip
+_MANIFESTS = frozenset({
+    "package.json", "pyproject.toml", "setup.py", "setup.cfg", "pipfile", "environment.yml", "go.mod",
+    "go.work", "cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "build.sbt",
+    "settings.gradle.kts", "gemfile", "rakefile", "composer.json", "mix.exs", "pubspec.yaml", "package.swift",
+    "cmakelists.txt", "makefile", "justfile", "meson.build", "configure.ac", "deno.json", "dockerfile",
+    "containerfile", "chart.yaml", "procfile", "jenkinsfile", "main.tf", "flake.nix", "readme", "readme.md",
+    "readme.rst", "readme.txt",
+})  # fmt: skip
+_CONFIG_STEMS = ("config", "settings", "application", "appsettings", "tsconfig", "compose", "docker-compose")
+_CONFIG_TYPES = frozenset({".toml", ".ini", ".cfg", ".conf", ".yml", ".yaml", ".properties", ".service"})
+
+
+def landmark(name: str) -> str:
+    """ENTRY_POINT, MANIFEST, CONFIG or the empty string."""
+    lowered = name.lower()
+    stem, ending = lowered.rpartition(".")[0], extension(name)
+    if ending in _PROGRAMS and (stem in _ENTRY_STEMS or lowered == "lib.rs" or "Application." in name):
+        return ENTRY_POINT
+    if lowered in _MANIFESTS or ending in (".csproj", ".sln", ".gemspec", ".cabal"):
+        return MANIFEST
+    if lowered.startswith("requirements") and ending in (".txt", ".in"):
+        return MANIFEST
+    configures = lowered.partition(".")[0] in _CONFIG_STEMS or stem.endswith(".config")
+    hidden = lowered.startswith((".env", "dockerfile.")) or (name[:1] == "." and "rc" in lowered)
+    return CONFIG if configures or hidden or ending in _CONFIG_TYPES or is_lock_file(name) else ""

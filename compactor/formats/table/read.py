@@ -1,0 +1,120 @@
+"""Read a table to its end."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from compactor.formats.asides import Asides, is_alarming
+from compactor.formats.table.forms import find_form, is_shouted
+from compactor.formats.table.splitting import Aligned, Delimited
+from compactor.formats.table.survey import Survey
+from compactor.model import VERDICT, WIDE, Piece, Report, Unfit, counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from compactor.formats.table.splitting import Splitter
+    from compactor.options import Options
+    from compactor.reading.stream import Stream
+
+_MOST_TABLES = 12
+_MOST_GLUE = 2_000
+_HEADER_WIDTH = 3 * WIDE
+_TOTALS = ("total", "totals", "sum", "summe", "gesamt", "grand total", "合计", "合計")
+
+
+def read(stream: Stream, options: Options) -> Report:
+    form = find_form(stream.sample.lines)
+    if form is None:
+        raise Unfit
+    reader = _Reader(options)
+    lines = stream.lines()
+    for number, text in lines:
+        if number == form.line:
+            following: tuple[Splitter, int, str] | None = (form.splitter, number, text)
+            while following:
+                following = reader.read_table(*following, lines, form.headed)
+        elif any(map(str.isalnum, text)):
+            reader.asides.add(number, text, 0)
+    return reader.report()
+
+
+class _Reader:
+    def __init__(self, options: Options) -> None:
+        self.asides = Asides()
+        self._focus = options.focus
+        self._tables: list[Survey] = []
+        self._glue: dict[int, str] = {}
+
+    def read_table(
+        self, splitter: Splitter, first: int, top: str, lines: Iterator[tuple[int, str]], headed: bool
+    ) -> tuple[Splitter, int, str] | None:
+        """Reads up to the header of another table, as in `kubectl get all`, and returns that."""
+        rows = splitter.rows(chain([(first, top)], lines))
+        opening = next(rows)
+        names = splitter.names if isinstance(splitter, Aligned) else opening[2]
+        splitter.width = len(names)
+        table = self._open(splitter, first, top, names, headed)
+        blank = 0
+        for number, text, cells in rows if headed else chain([opening], rows):
+            if not cells or (headed and cells == names):  # a rule, or the header again
+                blank = number if not text else blank
+                if len(self._glue) < _MOST_GLUE:
+                    self._glue[number] = text
+            elif blank == number - 1 and (other := self._next_header(splitter, text)):
+                return other, number, text
+            elif _is_row(splitter, cells):
+                table.add(number, text, cells)
+            else:
+                self.asides.add(number, text, table.rows or 1)
+        return None
+
+    def report(self) -> Report:
+        tables = self._tables
+        rows, ragged = sum(table.rows for table in tables), sum(table.ragged for table in tables)
+        if not rows or ragged * 4 > rows:
+            raise Unfit
+        pieces = self.asides.pieces()
+        for index, table in enumerate(tables, 1):
+            pieces += [table.header] if table.header else []
+            pieces += table.pieces(f"table {index}, " if len(tables) > 1 else "")
+        if len(tables) > 1:
+            size = f"{counted(rows, 'row')} in {len(tables)} tables: {', '.join(str(t.rows) for t in tables)}"
+        else:
+            size = f"{counted(rows, 'row')}, {counted(tables[0].width, 'column')}"
+        matching = sum(table.matching for table in tables)
+        facts = [
+            f"table: {size}{'' if tables[0].header else ', no header'}",
+            f"{counted(ragged, 'row')} with another number of cells" if ragged else "",
+            f"{counted(matching, 'row')} with the focus" if matching else "",
+            *(table.trouble() for table in tables),
+            self.asides.fact(),
+        ]
+        return Report("table", facts, pieces, glue=self._glue)
+
+    def _open(self, splitter: Splitter, line: int, text: str, names: list[str], headed: bool) -> Survey:
+        header = Piece(line, text, VERDICT, width=_HEADER_WIDTH) if headed else None
+        labels = [(headed and " ".join(name.split())) or str(at) for at, name in enumerate(names, 1)]
+        decimal_comma = isinstance(splitter, Delimited) and splitter.delimiter == ";"
+        self._tables.append(Survey(labels, header, decimal_comma, self._focus))
+        return self._tables[-1]
+
+    def _next_header(self, splitter: Splitter, text: str) -> Splitter | None:
+        if not isinstance(splitter, Aligned):
+            return None
+        other = Aligned(text, (), tight=False)
+        if not is_shouted(other.names):
+            return None
+        if len(self._tables) == _MOST_TABLES:
+            raise Unfit
+        return other
+
+
+def _is_row(splitter: Splitter, cells: list[str]) -> bool:
+    """Otherwise the line is a footer, or the table was only the start of a log."""
+    if len(cells) == splitter.width:
+        # A spreadsheet pads a note under the table with empty cells.
+        return cells[0].strip().lower() not in _TOTALS and (len(cells) < 3 or any(cells[1:]))
+    damaged = len(cells) > 1 and len(cells) * 2 >= splitter.width
+    return damaged and not is_alarming(cells[0])

@@ -1,0 +1,138 @@
+"""Cut lines into cells, in each of the three ways in which tables are written."""
+
+from __future__ import annotations
+
+import csv
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+_GAP = lazy(r" {2,}|\t")
+_LABEL = lazy(r"\S+(?: \S+)*")
+_WORD = lazy(r"\S+")
+_RULE_MARKS = " -=+|:~─━═│┃║┌┐└┘├┤┬┴┼╭╮╰╯┏┓┡┩┳╇╔╗╚╝╠╣╦╩╬╞╡╪╒╕╘╛╤╧╌┆"
+_BARS = str.maketrans("│┃║┆", "||||")
+_MOST_LINES_IN_ROW = 200
+
+
+class Splitter:
+    """`width` is the number of columns."""
+
+    width = 0
+
+    def split(self, text: str) -> list[str]:
+        """A line's cells. Their number is `width` unless the line is no proper row."""
+        raise NotImplementedError
+
+    def rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str, list[str]]]:
+        """(number of the first line, text, cells). Blank lines and rules have no cells."""
+        for number, text in lines:
+            yield number, text, [] if is_rule(text) else self.split(text)
+
+
+class Delimited(Splitter):
+    def __init__(self, delimiter: str, quote: str = '"') -> None:
+        self.delimiter, self._quote = delimiter, quote
+
+    def split(self, text: str) -> list[str]:
+        if self._quote not in text:
+            return text.split(self.delimiter)
+        try:
+            return next(
+                csv.reader([text], delimiter=self.delimiter, quotechar=self._quote, skipinitialspace=True)
+            )
+        except csv.Error:  # a cell over the module's limit
+            return text.split(self.delimiter)
+
+    def rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str, list[str]]]:
+        """A quoted cell may hold line breaks. A quote that never closes is only a character."""
+        held: list[tuple[int, str]] = []
+        blank = self.delimiter + self._quote + " "
+        for number, text in lines:
+            unbalanced = text.count(self._quote) % 2
+            if held:
+                held.append((number, text))
+                if unbalanced or len(held) > _MOST_LINES_IN_ROW:
+                    yield from self._release(held)
+            elif unbalanced and self._opens_cell(text):
+                held.append((number, text))
+            else:
+                yield number, text, self.split(text) if text.strip(blank) else []
+        yield from self._release(held)
+
+    def _opens_cell(self, text: str) -> bool:
+        return text.startswith(self._quote) or self.delimiter + self._quote in text
+
+    def _release(self, held: list[tuple[int, str]]) -> Iterator[tuple[int, str, list[str]]]:
+        joined = "\n".join(text for _, text in held)
+        cells = self.split(joined)
+        if held and not joined.count(self._quote) % 2 and (len(cells) == self.width or not self.width):
+            yield held[0][0], joined, cells
+        else:
+            yield from ((number, text, text.split(self.delimiter) if text else []) for number, text in held)
+        held.clear()
+
+
+class Boxed(Splitter):
+    """Cells between bars, as from psql, mysql, sqlite3 and Markdown."""
+
+    def __init__(self, header: str) -> None:
+        header = header.translate(_BARS)
+        self._framed = header.lstrip().startswith("|")
+        self._bars = [at for at, mark in enumerate(header) if mark == "|"]
+        self.width = len(self._unframed(header.split("|")))
+
+    def split(self, text: str) -> list[str]:
+        text = text.replace("\\|", "  ") if text.isascii() else text.translate(_BARS)
+        cells = text.split("|")
+        if len(cells) > len(self._bars) + 1 and all(text[at : at + 1] == "|" for at in self._bars):
+            cells = _cut(text, self._bars)  # a cell holds a bar
+        return [cell.strip() for cell in self._unframed(cells)]
+
+    def _unframed(self, cells: list[str]) -> list[str]:
+        return cells[1 : -1 if not cells[-1].strip() else None] if self._framed and len(cells) > 1 else cells
+
+
+class Aligned(Splitter):
+    """Columns set apart by spaces. `tight` ones, as from ps, may be only one space apart."""
+
+    def __init__(self, header: str, rows: Sequence[str], tight: bool) -> None:
+        spans = [match.span() for match in (_WORD if tight else _LABEL).finditer(header)]
+        if tight and header.endswith("Mounted on"):  # df
+            spans[-2:] = [(spans[-2][0], spans[-1][1])]
+        self.names = [header[start:end] for start, end in spans]
+        self.width, self._tight = len(spans), tight
+        self._cuts = [start - 1 for start, _ in spans[1:]]
+        split = [cells for cells in map(self._by_spaces, rows) if len(cells) == self.width]
+        columns = enumerate(zip(*split, strict=True))
+        # Any sentence has enough words for a tight row, but not numbers in the right places.
+        self.numeric = [at for at, cells in columns if sum(map(_is_figure, cells)) > len(cells) * 0.9]
+
+    def split(self, text: str) -> list[str]:
+        cells = self._by_spaces(text)
+        if len(cells) == self.width:
+            figures = sum(_is_figure(cells[at]) for at in self.numeric) if self._tight else 1
+            return cells if figures * 2 >= len(self.numeric) or not self._tight else [text]
+        # Some cell is empty or holds a gap of its own.
+        if "  " in text.strip() and all(text[at : at + 1] in ("", " ") for at in self._cuts):
+            return [cell.strip() for cell in _cut(text, self._cuts)]
+        return cells
+
+    def _by_spaces(self, text: str) -> list[str]:
+        return text.split(None, self.width - 1) if self._tight else _GAP.split(text.strip())
+
+
+def is_rule(text: str) -> bool:
+    """Whether the line is blank or only draws."""
+    return not text.strip(_RULE_MARKS)
+
+
+def _is_figure(cell: str) -> bool:
+    return cell[:1].isdigit() or cell[:1] in "-?"
+
+
+def _cut(text: str, cuts: list[int]) -> list[str]:
+    return [text[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(text)], strict=True)]
