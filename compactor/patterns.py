@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterable
     from typing import AnyStr
 
@@ -15,6 +14,8 @@ class _Deferred:
         self._source, self._flags = source, flags
 
     def __getattr__(self, name: str) -> object:
+        import re
+
         value = getattr(re.compile(self._source, self._flags), name)
         setattr(self, name, value)
         return value
