@@ -1,9 +1,12 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from compactor import pipeline
+from compactor.places import user_directory
+from compactor.tokens.vocabulary import FAILURE_MARK
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -21,7 +24,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test sees the settings, traces or CI runner of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("COMPACTOR_", "GITHUB_", "XDG_")) or name in (
+        if name.startswith(("COMPACTOR_", "GITHUB_", "XDG_", "TIKTOKEN_")) or name in (
             "TF_BUILD",
             "GITLAB_CI",
             "NO_COLOR",
@@ -29,4 +32,8 @@ def private_home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(home))
+    # As after a failed download, so that no test reaches for the network.
+    cache = Path(user_directory("cache"))
+    cache.mkdir(parents=True)
+    (cache / FAILURE_MARK).touch()
     return home

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import inspect
 import os
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 import typer
 from typer.completion import Shells, completion_init, get_completion_script, install  # type: ignore[attr-defined]
+from typer.core import TyperCommand, TyperGroup
 
 from compactor.cli import streams
 from compactor.cli.errors import UNREADABLE, CommandError, reason
@@ -17,7 +19,21 @@ from compactor.cli.table import AGENTS, FILTER, HELP, SUBCOMMANDS, Command, Opti
 
 _PROGRAM = "compactor"
 _COMPLETE = "_COMPACTOR_COMPLETE"
-_CONTEXT = {"help_option_names": HELP.spellings}
+
+
+class _Subcommand(TyperCommand):
+    def collect_usage_pieces(self, ctx: object) -> list[str]:
+        """The table's own spelling of the operands, which Typer would wrap in brackets and dots."""
+        return ["[OPTIONS]", SUBCOMMANDS.get(self.name or "", FILTER).operands]
+
+
+class _Root(TyperGroup):
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        """A shell offers files only if we offer nothing, so a subcommand would hide `test.log`."""
+        items = super().shell_complete(ctx, incomplete)
+        if items and not incomplete.startswith("-"):
+            items += map(type(items[0]), sorted(glob.glob(glob.escape(incomplete) + "*")))
+        return items
 
 
 def serve(command: Command, call: Call | None, words: list[str]) -> int:
@@ -40,15 +56,22 @@ def serve(command: Command, call: Call | None, words: list[str]) -> int:
 
 def _app(filter_alone: bool) -> typer.Typer:
     completion_init()
-    app = typer.Typer(add_completion=False, context_settings=_CONTEXT, subcommand_metavar="| COMMAND ...")
+    app = typer.Typer(
+        cls=_Root,
+        add_completion=False,
+        context_settings={"help_option_names": []},
+        subcommand_metavar="| COMMAND ...",
+    )
     if filter_alone:
-        app.command(context_settings=_CONTEXT)(_function(FILTER, operands=True))
+        app.command(cls=_Subcommand, add_help_option=False)(_function(FILTER, operands=True))
         return app
     usage = f"[OPTIONS] {FILTER.operands}"
     app.callback(help=_help(FILTER), options_metavar=usage)(_function(FILTER, operands=False))
     for name, command in SUBCOMMANDS.items():
         summary = command.help.partition(". ")[0] + "."
-        app.command(name, help=_help(command), short_help=summary)(_function(command, bool(command.operands)))
+        app.command(name, cls=_Subcommand, help=_help(command), short_help=summary)(
+            _function(command, bool(command.operands))
+        )
     return app
 
 
@@ -70,7 +93,7 @@ def _function(command: Command, operands: bool) -> Callable[..., None]:
 
     parameters = [_parameter("context", typer.Context, inspect.Parameter.empty)]
     for panel, options in command.groups.items():
-        parameters += [_option(option, panel) for option in options if option is not HELP]
+        parameters += [_option(option, panel) for option in options]
     if operands:
         suggest = _suggester(
             AGENTS if command.name == "hook" else ("last",) if command.name == "show" else ()
@@ -90,11 +113,19 @@ def _option(option: Option, panel: str) -> inspect.Parameter:
         help=option.help,
         metavar=option.metavar or " ",
         show_default=False,
+        callback=_show_help if option is HELP else None,
+        is_eager=option is HELP,
         rich_help_panel=panel,
         autocompletion=_suggester(option.choices),
     )
     kind = list[str] | None if option.repeats else str | None if option.metavar else bool | None
     return _parameter(option.name.replace("-", "_"), kind, details)
+
+
+def _show_help(context: typer.Context, asked: bool) -> None:
+    if asked and not context.resilient_parsing:
+        typer.echo(context.get_help())
+        raise typer.Exit
 
 
 def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:

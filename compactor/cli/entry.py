@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,8 @@ _FOR_TYPER = {"help", "show-completion", "install-completion"}
 
 
 def main() -> int:
+    # Collections find next to nothing here, and the one at exit costs a tenth of a short call.
+    gc.set_threshold(50_000)
     # Imports are inside the `try`, since an early Ctrl-C most likely lands in one.
     try:
         from compactor.cli import streams
@@ -26,6 +29,8 @@ def main() -> int:
             return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        gc.freeze()
 
 
 def _dispatch(words: list[str]) -> int:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import select
-import signal
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Iterable, Sequence
+else:
+    import _signal as signal  # the same without enums, whose import takes half as long as starting Python
 
 STOPPING = (signal.SIGINT, signal.SIGTERM)
 # How often a reader yields an empty chunk while nothing comes, so that progress can be shown.
@@ -56,4 +58,6 @@ class Signals:
 
 
 def interruption(number: int) -> str:
-    return f"interrupted by {signal.Signals(number).name}"
+    from signal import Signals as Names
+
+    return f"interrupted by {Names(number).name}"

@@ -23,13 +23,16 @@ _MOST_HELD = 1_000_000
 _FIRST_HEARTBEAT, _SLOWEST_HEARTBEAT = 5.0, 30.0
 _ERRORS_A_BEAT = 50
 _WIDTH = 300
+# Counting errors for the progress line may take this share of the time. A flood is only sampled.
+_TIME_FOR_COUNTING = 0.2
 
 
 class Watch:
     def __init__(self, job: Job, follow: bool, progress: bool, length: int | None) -> None:
         self._job, self._follow, self._progress, self._length = job, follow, progress, length
         self._started = self._last_said = time.monotonic()
-        self._size = 0
+        self._size = self._lines = 0
+        self._spent, self._sampled = 0.0, False
         self._held: list[bytes] = []
         self._errors: ErrorWatch | None = None
         self._line: ProgressLine | None = None
@@ -42,16 +45,17 @@ class Watch:
             chunks = self._job.guard.watch(chunks)  # the pipeline learns a secret only a block later
         try:
             for chunk in chunks:
+                self._size += len(chunk)
+                self._lines += chunk.count(b"\n")
                 self._see(chunk)
                 yield chunk
             if self._follow:
-                self._see(b"\n")
+                self._see(b"\n")  # completes a last line that lacks its end
         finally:
             if self._line:
                 self._line.erase()
 
     def _see(self, chunk: bytes) -> None:
-        self._size += len(chunk)
         self._held.append(chunk)
         now = time.monotonic()
         drawing = self._progress and now - self._started >= _SECONDS_BEFORE_PROGRESS
@@ -61,9 +65,15 @@ class Watch:
             from compactor.formats.log.alarms import ErrorWatch
 
             self._errors = ErrorWatch()
-        new = self._errors.feed(b"".join(self._held))
+        new: list[str] = []
+        if self._follow or self._spent <= _TIME_FOR_COUNTING * max(1.0, now - self._started):
+            new = self._errors.feed(b"".join(self._held))
+            self._spent += time.monotonic() - now
+        elif chunk:
+            self._sampled = True
         self._held.clear()
-        counts = f"{counted(self._errors.lines, 'line')}, {counted(self._errors.errors, 'error')}"
+        errors = ("at least " if self._sampled else "") + counted(self._errors.errors, "error")
+        counts = f"{counted(self._lines, 'line')}, {errors}"
         if self._follow:
             self._report(new, counts, now)
         if drawing:

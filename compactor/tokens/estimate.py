@@ -6,23 +6,28 @@ import re
 
 # Roughly where the tokenizers themselves split a text before they look anything up.
 _PIECES = re.compile(
-    r"(?P<word> ?(?:[A-Z]?[a-z]+))|(?P<capitals> ?[A-Z]+(?![a-z]))|(?P<digits>[0-9]+)"
-    r"|(?P<repeat> ?(?P<mark>[-=_*#. ])(?P=mark){3,})|(?P<marks> ?[!-/:-@\[-`{-~]{1,16}?(?![!-/:-@\[-`{-~]))"
+    r"(?P<noise>(?=[A-Za-z]{0,15}[0-9+])(?=[A-Z0-9+/]{0,15}[a-z])(?=[a-z0-9+]{0,7}[A-Z])[A-Za-z0-9+/]{24})"
+    r"|(?P<word> ?[A-Z]?[a-z]+)|(?P<capitals> ?[A-Z]+(?![a-z]))|(?P<digits>[0-9]+)"
+    r"|(?P<repeat> ?(?P<mark>[-=_*#. ])(?P=mark){3,})|(?P<marks> ?[!-/:-@\[-`{-~]{1,8})"
     r"|(?P<other>.)",
     re.DOTALL,
 )
 _CONSONANTS = re.compile("[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{2})")
 # Tokens for any other character, by its bytes in UTF-8.
-_BY_SIZE = (1, 1, 2, 3)
+_BY_SIZE = (1, 0.7, 1.8, 3)
 
 
 def estimate(text: str) -> int:
     total = 0.0
     for piece in _PIECES.finditer(text):
         kind, length = piece.lastgroup, len(piece[0].lstrip(" "))
-        if kind == "word":
+        if kind == "noise":  # base64 and keys
+            total += length * 0.8
+        elif kind == "word":
             # Runs of consonants are the sign of a string that is no word, and splits finely.
-            total += 1 + max(0, length - 4) / 4 + len(_CONSONANTS.findall(piece[0])) / 2
+            total += (
+                1 + max(0, length - 4) / 4 + max(0, length - 12) / 4 + len(_CONSONANTS.findall(piece[0])) / 2
+            )
         elif kind == "capitals":
             total += max(1, length / 2)
         elif kind == "digits":
