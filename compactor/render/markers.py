@@ -6,6 +6,7 @@ from compactor.model import counted
 
 CLIPPED = "[...]"
 TINY = "..."
+NOT_A_PATCH = "[shortened diff: it cannot be applied]"
 
 
 def gap(first: int, last: int) -> str:

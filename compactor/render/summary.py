@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # With its line end, the line is at most 200 bytes.
 LONGEST_SUMMARY = 199
-_SEPARATOR = " | "
+SEPARATOR = " | "
 _LONGEST_COMMAND = 48
 _SHORTEST_FACT = 40
 
@@ -31,13 +31,13 @@ def summary_line(reading: Reading, size: int = LONGEST_SUMMARY) -> str:
     lead = " ".join(filter(None, words))
     room = size - len(lead.encode()) - bool(lead)
     facts = _share([flat(fact) for fact in reading.report.facts], room)
-    return clip_bytes(f"{lead} {_SEPARATOR.join(facts)}".strip(), size)
+    return clip_bytes(f"{lead} {SEPARATOR.join(facts)}".strip(), size)
 
 
 def _share(facts: list[str], room: int) -> list[str]:
     """Short facts stay whole and long ones share the rest. The last ones go before any gets too short."""
     while True:
-        left = room - len(_SEPARATOR) * (len(facts) - 1)
+        left = room - len(SEPARATOR) * (len(facts) - 1)
         sizes = sorted(len(fact.encode()) for fact in facts)
         while sizes and sizes[0] * len(sizes) <= left:
             left -= sizes.pop(0)
