@@ -30,7 +30,8 @@ class Piece:
     group     pieces of one rank take turns across groups
     parent    is shown whenever this piece is
     replaces  a shorter form of this piece, whose place it takes if there is room
-    width     the characters shown before the renderer clips it; 0 means the level's width
+    width     the characters shown before the renderer clips it; 0 means the level's width,
+              and -N asks for only N where the level would allow more
     anchor    the offset in `text` around which to clip
     similar   how many more lines or failures like it there are; `capped` makes that "at least"
     total     in a tree, the true number of `unit`s beneath it; `covers` is its share of its parent's

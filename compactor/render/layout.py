@@ -21,7 +21,8 @@ class Frame:
         self.summary, self.pointer, self.width, self.guard = summary, pointer, width, guard
 
     def quote(self, piece: Piece) -> str:
-        text = markers.clip(self.guard(piece.text).rstrip(), max(piece.width, self.width), piece.anchor)
+        width = min(-piece.width, self.width) if piece.width < 0 else max(piece.width, self.width)
+        text = markers.clip(self.guard(piece.text).rstrip(), width, piece.anchor)
         return text + markers.similar(piece.similar, piece.capped)
 
     def around(self, body: str) -> str:
