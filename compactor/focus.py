@@ -71,7 +71,8 @@ def stem(word: str) -> str:
     for suffix in _SUFFIXES:
         if word.endswith(suffix) and len(word) - len(suffix) >= 4:
             word = word[: -len(suffix)]
-            return word[:-1] if word[-1] == word[-2] and len(word) > 4 else word
+            doubled = word[-1] == word[-2] and (len(word) > 4 or word[-1] in "gmnpt")
+            return word[:-1] if doubled else word
     return word.removesuffix("s") if len(word) == 4 and not word.endswith("ss") else word
 
 
