@@ -1,0 +1,1 @@
+"""Source code, as an outline and the parts that the focus names."""

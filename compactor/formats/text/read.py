@@ -1,5 +1,72 @@
+"""Read a document or a web page. Any other input, and any that is too large, is read as plain text."""
+
 from __future__ import annotations
 
 from compactor.formats.text.plain import read_plain
+from compactor.formats.text.sniff import is_document, is_page
+from compactor.model import VERDICT, Piece, Report, Unfit, counted
 
-read = read_plain
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.options import Options
+    from compactor.reading.stream import Stream
+
+LARGEST_DOCUMENT = 10_000_000
+# Without headings, a text whose paragraphs are this long on average has no openings to speak of.
+_LONGEST_PARAGRAPH = 30
+
+
+def read(stream: Stream, options: Options) -> Report:
+    report = None
+    try:
+        if is_page(stream.sample):
+            report = _page(stream, options)
+        elif is_document(stream.sample):
+            report = _document(stream, options)
+    except Unfit as unfit:
+        stream.source.notices.append(f"{unfit}; treated as plain text")
+    return report or read_plain(stream, options)
+
+
+def _document(stream: Stream, options: Options) -> Report | None:
+    from compactor.formats.text.document import Document
+    from compactor.formats.text.passages import split
+
+    lines = stream.text(LARGEST_DOCUMENT, "the document").split("\n")[:-1]
+    passages = split(lines)
+    headings = [passage for passage in passages if passage.level]
+    glue = {number: "" for number, line in enumerate(lines, 1) if not line.strip()}
+    if not (headings or options.focus) and len(lines) > _LONGEST_PARAGRAPH * (len(glue) + 1):
+        return None
+    pieces = Document(lines, passages, options.focus).pieces
+    title = lines[headings[0].first - 1].strip("#= \t") if headings and headings[0] in passages[:3] else ""
+    sizes = f"{counted(len(lines), 'line')}, {counted(len(headings), 'heading')}"
+    return Report("text", [f"document: {sizes}", title], pieces, glue=glue)
+
+
+def _page(stream: Stream, options: Options) -> Report | None:
+    from compactor.formats.text.document import Document
+    from compactor.formats.text.page import Page
+    from compactor.render.page import PageLayout
+
+    # A page is often one line, which any other view of the stream would shorten.
+    data = bytearray()
+    for chunk in stream.chunks():
+        data += chunk
+        if len(data) > LARGEST_DOCUMENT:
+            raise Unfit(f"the page is over the limit of {LARGEST_DOCUMENT // 1_000_000} MB")
+    page = Page("\n".join(stream.unwrap(bytes(data) + b"\n")))
+    if not (page.lines or page.title):
+        return None
+    pieces = Document(page.lines, page.passages, options.focus).pieces
+    if page.title:
+        pieces.append(Piece(0, f"Title: {page.title}", VERDICT, 2))
+    if options.rules:
+        options.rules.collect(enumerate(page.lines, 1), pieces)
+    headings = counted(sum(passage.level > 0 for passage in page.passages), "heading")
+    return Report(
+        "text",
+        [f"HTML page, derived view of its text without markup: {headings}", page.title],
+        pieces,
+        layout=lambda report, frame: PageLayout(frame, len(page.lines)),
+    )

@@ -1,2 +1,117 @@
-def sniff(sample: object) -> bool:
-    return False
+"""Claim HTML pages, and text that is mostly prose and holds next to no lines of a log."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from compactor.reading.stream import Sample
+
+_DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+_PAGE_OPENINGS = ("<!doctype html", "<html", "<head", "<body")
+_PAGE_TAGS = (b"</p>", b"</div>", b"</h1>", b"</h2>", b"</li>", b"</td>")
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
+_PUNCTUATION = str.maketrans("", "", ".,;:!?'\"()`*-’“”")
+_GIVE_UP_AFTER = 40
+_LOG_LINE = lazy(
+    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d|\S{1,300}(?::\d{1,9}|,\d{1,9}\)): "
+    r"|\[?(?:INFO|WARN|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b|(?:error|warning|fatal|panic)[:\[]"
+    r"|Traceback \(|npm (?:ERR|WARN|error|warn)|g?make(?:\[\d{1,3}\])?: |(?:not )?ok \d|##\[|\w{0,99}Error: "
+    r"|BUILD (?:FAIL|SUCCESS)|[EW]: |FAILURE: "
+)
+
+
+def sniff(sample: Sample) -> bool:
+    return is_page(sample) or is_document(sample)
+
+
+def is_page(sample: Sample) -> bool:
+    opening = [line.lstrip().lower() for line in sample.lines[:40] if line.strip()]
+    if opening and opening[0].startswith(("http/", "% total")):  # curl's headers or progress
+        opening = [line for line in opening if line.startswith("<")]
+    if not any(line.startswith("<") for line in opening[:2]):
+        return False
+    # Output after the page's end makes it a log that printed a page.
+    _, closed, after = sample.data.lower().rpartition(b"</html>")
+    if closed and after.count(b"\n") > 3 and b"<" not in after[:200]:
+        return False
+    if any(start in line[:400] for line in opening[:30] for start in _PAGE_OPENINGS[:2]):
+        return opening[0].startswith(("<!", "<?xml", *_PAGE_OPENINGS)) or not opening[0].startswith("<")
+    if (sample.name or "").lower().endswith(_DOCUMENTS) or opening[0].startswith("<?"):
+        return False
+    tagged = sum(line.lstrip().startswith("<") for line in sample.lines)
+    return tagged * 2 > sum(map(bool, sample.lines)) and sum(map(sample.data.count, _PAGE_TAGS)) >= 3
+
+
+def is_document(sample: Sample) -> bool:
+    if (sample.name or "").lower().endswith(_DOCUMENTS):
+        return True
+    lines = sample.lines
+    headings = prose = flowing = sentences = marked = 0
+    others = []
+    for place in _running_text(lines):
+        text, before = lines[place].strip(), lines[place - 1] if place else ""
+        if _is_heading(lines, place):
+            headings += 1
+        elif _is_prose(text):
+            prose += 1
+            sentences += text.endswith(_SENTENCE_ENDS) or ". " in text or "。" in text
+            wrapped = len(before) > 50 and text[0].islower() and text.split()[:1] != before.split()[:1]
+            alone = not before and text.endswith(_SENTENCE_ENDS)
+            flowing += wrapped or alone or ". " in text or "。" in text
+        elif text.startswith(("- ", "* ", "|", "> ", "[", "![", "<", ".. ", ":", "===", "---", "~~~")):
+            marked += not text[1:2].isdigit()
+        elif not (len(before) > 50 and text.endswith(_SENTENCE_ENDS)):
+            others.append(text)
+            if len(others) >= _GIVE_UP_AFTER and len(others) > 4 * (prose + marked + headings):
+                return False
+    if headings >= 2 or (headings and lines[0].startswith("# ")):
+        fits = prose + marked + headings > 1.5 * len(others) and (flowing > 0 or headings >= 3)
+    else:
+        fits = prose > 2 * len(others) + marked / 2 and flowing * 5 > prose * 2 and sentences * 6 > prose
+    return fits and not _holds_log(sample, headings)
+
+
+def _running_text(lines: Sequence[str]) -> Iterator[int]:
+    """The places of the lines that are neither blank nor an example, fenced or set off by indentation."""
+    fenced = indented = False
+    for place, line in enumerate(lines):
+        text = line.lstrip()
+        if text.startswith("```"):
+            fenced = not fenced
+        elif text and not fenced:
+            indented = line[0] in " \t" and (indented or (place > 0 and not lines[place - 1]))
+            if not indented or _is_prose(text):
+                yield place
+
+
+def _is_heading(lines: Sequence[str], place: int) -> bool:
+    line = lines[place]
+    before, after = lines[place - 1] if place else "", "".join(lines[place + 1 : place + 2])
+    if line.startswith("#"):
+        return line.lstrip("#").startswith(" ") and not (before and after) and not after.startswith("# ")
+    underlined = len(after) >= 3 and after[0] in "=-~^*" and not after.strip(after[0])
+    return underlined and abs(len(after) - len(line)) < 4 and before in ("", after)
+
+
+def _is_prose(text: str) -> bool:
+    if not text.isascii() and not text[:4].isdigit() and any(mark in text for mark in "。，、"):
+        return True
+    words = text[:300].translate(_PUNCTUATION).split()
+    opens_with_place = text[0].isdigit() and ":" in text[:6]
+    if len(words) < 5 or opens_with_place or "/" in words[0]:
+        return False
+    return sum(map(str.isalpha, words)) >= 0.75 * len(words)
+
+
+def _holds_log(sample: Sample, headings: int) -> bool:
+    """A document may quote a stray line of a log, but it has few, and does not end in one."""
+    lines = sample.data.decode("utf-8", "replace").split("\n") if not sample.stamp else sample.lines
+    texts = [lines[place] for place in _running_text(lines)]
+    logged = sum(bool(_LOG_LINE.match(text)) for text in texts)
+    ending = [line for line in sample.ending if line][-8:]
+    ends_in_log = any(map(_LOG_LINE.match, ending)) and not any("```" in line for line in ending)
+    return ends_in_log or logged > 2 + len(texts) * (0.05 if headings >= 2 else 0.02)

@@ -1,0 +1,20 @@
+"""What tools print around the source that they quote, and no program holds outside a string or a comment."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+_LINE_STARTS = (
+    # Tracebacks and crashes.
+    rb"Traceback \(most recent|  File \"[^\n\"]{1,400}\", line \d|[ \t]{1,12}at [^\n]{1,400}:\d{1,9}\)?$",
+    rb"goroutine \d|Segmentation fault|Killed$|Exception in thread|PHP (?:Fatal|Parse) error",
+    rb"(?:[\w.$]{0,200}(?:Error|Exception)|error|fatal|panic|FATAL|ERROR)(?:\[\w{1,9}\])?: "
+    rb"(?![^\n]{0,200}(?: = |[;,]$))\S",
+    # Diagnostics, with their gutters and carets.
+    rb"[^\s\"'#*]{1,400}\.\w{1,5}(?::\d{1,9}(?::|$)|\(\d{1,9},\d{1,9}\):)|\S{1,400}: line \d{1,9}: ",
+    rb" {0,12}--> \S|[ >]{0,12}\d{1,9} \|(?: |$)(?![\d ]{0,80}[|;,)])|[ |]{0,200}+\^[~^]{2}|@@ -\d",
+    # Test runners, build tools and services.
+    rb"E {3}[^\s=]|[_=]{3,200} [^\s=]|--- FAIL|\[?(?:FAIL|FAILED|ERROR|FATAL|BUILD FAILED)\]?(?:$| {1,9}[\w./])",
+    rb"\[INFO\] |npm (?:ERR!|error)|##\[|g?make(?:\[\d{1,3}\])?: |\[?\d{4}-\d\d-\d\d[T ]\d\d:",
+)
+TOOL_OUTPUT = lazy(b"(?m)^(?:" + b"|".join(_LINE_STARTS) + b")")

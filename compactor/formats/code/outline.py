@@ -1,0 +1,157 @@
+"""The pieces of an outline: every name first, then signatures, then what else there is room for."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from compactor.formats.code import uses
+from compactor.formats.code.languages import CONSTANT, FUNCTION, IMPORT, SCOPE, TYPE, VARIABLE
+from compactor.formats.code.remarks import doc_line, file_doc
+from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, VERDICT, WIDE, Piece
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.formats.code.declarations import Symbol
+    from compactor.formats.code.syntax import Syntax
+
+_MOST_SYMBOLS = 4_000
+_DEEPEST_INDENT = 6
+_LONGEST_SIGNATURE = 1_000
+_SHORT_LIST, _LONG_LIST = 240, 2_000
+# Scores within a rank. A definition's own is its prominence, which lies between -5 and 0.
+_AFTER_DEFINITIONS, _LAST = -6, -20
+_TYPE_WORD = lazy(r"\b(?:class|struct|enum|interface|trait|module|mod|record|object|union|namespace|type) ")
+
+
+def unit_of(symbol: Symbol) -> str:
+    """What the symbol is counted as, if anything."""
+    if symbol.kind in (FUNCTION, TYPE) and not symbol.local:
+        return "definition"
+    return "constant" if symbol.kind == CONSTANT else ""
+
+
+class Outline:
+    """`shift` turns a line of the input into a line of the file. `urgent` symbols come before all others."""
+
+    def __init__(self, syntax: Syntax, symbols: list[Symbol], shift: int, urgent: set[Symbol]) -> None:
+        self.pieces: list[Piece] = []
+        self._syntax, self._symbols, self._shift = syntax, symbols, shift
+        self._names: dict[Symbol | None, Piece] = {}
+        self._parts = count(1)
+        members: dict[Symbol, list[Symbol]] = {}
+        listed = []
+        for symbol in symbols:
+            if symbol.kind == VARIABLE and symbol.parent:
+                members.setdefault(symbol.parent, []).append(symbol)
+            elif symbol.kind != IMPORT:
+                listed.append(symbol)
+        listed.sort(key=lambda symbol: (symbol not in urgent, not unit_of(symbol), -_prominence(symbol)))
+        for symbol in listed[:_MOST_SYMBOLS]:
+            self._add(symbol, symbol in urgent)
+        for owner, fields in members.items():
+            if owner in self._names:
+                self._add_members(owner, fields)
+        self._add_imports([symbol for symbol in symbols if symbol.kind == IMPORT])
+        line, words = file_doc(syntax, symbols[0] if symbols else None)
+        if words:
+            self._entry(line, 0, f"{syntax.language.remark} {words}", CONTEXT, 2)
+
+    def add_dependencies(self, callees: list[str]) -> None:
+        lists = {
+            "environment": uses.environment_variables(self._syntax),
+            "outside calls": uses.outside_calls(callees, self._symbols, self._syntax),
+        }
+        for (label, names), score in zip(lists.items(), (1, _AFTER_DEFINITIONS), strict=True):
+            if names:
+                text, line = f"{label}: {', '.join(names)}", len(self._syntax.lines) + 1
+                short = Piece(line, text, CONTEXT, score, part=next(self._parts), width=_SHORT_LIST)
+                self.pieces.append(short)
+                self._longer(short, text, FILLER, 1, _LONG_LIST)
+
+    def add_match(self, line: int, within: Symbol | None, anchor: int, rank: int, score: float) -> None:
+        """A line of the source that mentions the focus, under the definition that holds it."""
+        if within and within.line == line:
+            return
+        if within:
+            self._add(within, False)
+        text = self._syntax.lines[line - 1].strip()
+        piece = self._entry(line, within.depth + 1 if within else 0, f"> {text}", rank, score)
+        piece.parent, piece.width, piece.anchor = self._names.get(within), WIDE, anchor
+
+    def _add(self, symbol: Symbol, urgent: bool) -> None:
+        if symbol in self._names:
+            return
+        if symbol.parent:
+            self._add(symbol.parent, False)
+        score, unit = _prominence(symbol), unit_of(symbol)
+        if unit:
+            name = self._entry(symbol.line, symbol.depth, _short(symbol), CAUSE, score)
+            rank = EVIDENCE if symbol.kind != CONSTANT or not symbol.depth else CONTEXT
+            width = 0 if symbol.kind == CONSTANT else _LONGEST_SIGNATURE
+            signature = self._longer(name, self._text(symbol, _full(symbol)), rank, score, width)
+            doc = doc_line(symbol, self._syntax)
+            described = f"{symbol.decorators} {_full(symbol)}".lstrip()
+            described += f"  {self._syntax.language.remark} {doc}" if doc else ""
+            self._longer(signature, self._text(symbol, described), CONTEXT, score, width and width + WIDE)
+        else:
+            rank = EVIDENCE if symbol.kind == SCOPE else CONTEXT
+            name = self._entry(symbol.line, symbol.depth, _full(symbol), rank, score)
+        name.parent, name.unit = self._names.get(symbol.parent), unit
+        if urgent:
+            name.rank, name.score = VERDICT, 1
+        self._names[symbol] = name
+
+    def _add_members(self, owner: Symbol, fields: list[Symbol]) -> None:
+        """All on one line, since a few of a type's fields would pass for the whole type."""
+        first, score = fields[0], _prominence(fields[0])
+        names = ", ".join(field.name or field.signature for field in fields)
+        short = self._entry(first.line, first.depth, f"members: {names}", CONTEXT, score)
+        short.parent = self._names[owner]
+        declarations = "; ".join(field.signature for field in fields)
+        self._longer(short, self._text(first, declarations), FILLER, score, _LONG_LIST)
+
+    def _add_imports(self, imports: list[Symbol]) -> None:
+        if imports:
+            modules = dict.fromkeys(uses.module_of(symbol.signature) for symbol in imports)
+            line = imports[0].line
+            short = self._entry(line, 0, f"imports: {', '.join(modules)}", CAUSE, _AFTER_DEFINITIONS)
+            short.width = _SHORT_LIST
+            every = self._longer(short, short.text, CONTEXT, _AFTER_DEFINITIONS, _LONG_LIST)
+            statements = "; ".join(dict.fromkeys(symbol.signature for symbol in imports))
+            if " " in imports[0].signature and len(statements) <= _LONG_LIST:
+                self._longer(every, f"{line + self._shift} {statements}", CONTEXT, _LAST, _LONG_LIST + 9)
+
+    def _text(self, symbol: Symbol, text: str) -> str:
+        return self._numbered(symbol.line, symbol.depth, text)
+
+    def _numbered(self, line: int, depth: int, text: str) -> str:
+        return f"{'  ' * min(depth, _DEEPEST_INDENT)}{line + self._shift} {text}"
+
+    def _entry(self, line: int, depth: int, text: str, rank: int, score: float) -> Piece:
+        piece = Piece(line, self._numbered(line, depth, text), rank, score, part=next(self._parts))
+        self.pieces.append(piece)
+        return piece
+
+    def _longer(self, shorter: Piece, text: str, rank: int, score: float, width: int) -> Piece:
+        piece = Piece(shorter.line, text, rank, score, part=shorter.part, replaces=shorter, width=width)
+        self.pieces.append(piece)
+        return piece
+
+
+def _short(symbol: Symbol) -> str:
+    keyword = _TYPE_WORD.search(symbol.signature) if symbol.kind == TYPE else None
+    return keyword[0] + symbol.name if keyword and keyword[0] not in symbol.name else symbol.name
+
+
+def _full(symbol: Symbol) -> str:
+    """The signature, and the name where that follows the body, as in a typedef."""
+    return symbol.signature if symbol.name in symbol.signature else f"{symbol.signature} {symbol.name}"
+
+
+def _prominence(symbol: Symbol) -> float:
+    """Types before functions before constants, outer before inner, public before private."""
+    hidden = symbol.name.startswith(("_", "#")) and symbol.name != "__init__"
+    hidden = hidden or symbol.signature.startswith(("private ", "static ", "#define"))
+    score = -min(symbol.depth, 3) * 0.5 - 2 * hidden - (symbol.kind != TYPE)
+    return score if unit_of(symbol) == "definition" else score + _AFTER_DEFINITIONS
