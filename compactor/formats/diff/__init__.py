@@ -1,0 +1,1 @@
+"""Diffs and git logs: every commit and file named, then the changed lines that matter most."""

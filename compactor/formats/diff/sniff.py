@@ -1,2 +1,61 @@
-def sniff(sample: object) -> bool:
-    return False
+"""Claim what opens with a patch or a commit. The reader gives it up if a log follows."""
+
+from __future__ import annotations
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.reading.stream import Sample
+
+COMMIT = lazy(r"([*|\\/_ .-]{0,80}?)(?:commit|From(?=.{41,65} Mon Sep 17 )) ([0-9a-f]{7,64})(?: |$)")
+# Not `git blame`, a checksum with its two spaces, or a hex dump.
+ONE_LINE_COMMIT = lazy(
+    r"([*|\\/_ ]{0,80}?)([0-9a-f]{7,12}|[0-9a-f]{40}) (?![ *]|.{0,200} [+-]\d{4} +\d+\))(.+)"
+)
+PLAIN_HUNK = lazy(r"\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$")
+STAT = lazy(
+    r" \S.{0,400}\| +(?:\d+|Bin)| \d+ files? changed| (?:create|delete) mode | (?:rename|copy|mode change) "
+)
+_MOST_TITLE_LINES = 3
+
+
+def sniff(sample: Sample) -> bool:
+    lines, titles = sample.lines, 0
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if _opens(line, following):
+            return True
+        if line.startswith("tag ") and following.startswith("Tagger: "):
+            return True
+        aside = not line.strip() or line.startswith(("Only in ", "Binary files ", "warning: "))
+        titles += not (
+            aside
+            or (line[0] == " " and ("|" in line or "change" in line or "mode" in line) and STAT.match(line))
+        )
+        if titles > _MOST_TITLE_LINES:
+            break
+    return is_one_line_log(lines)
+
+
+def is_one_line_log(lines: list[str]) -> bool:
+    """`git log --oneline`, with patches or without."""
+    if not lines or not set(lines[0].lstrip("* ")[:7]) <= set("0123456789abcdef"):
+        return False
+    drawn = [line for line in lines[:60] if line.strip("|\\/_ ")]
+    hashes = [match[2] for match in map(ONE_LINE_COMMIT.match, drawn) if match]
+    if hashes and len(drawn) > 1 and (drawn[1].startswith("diff --git ") or STAT.match(drawn[1])):
+        return True
+    varied = len({hash[:3] for hash in hashes}) * 5 > len(hashes) * 4 and not "".join(hashes).isdigit()
+    return len(hashes) == len(drawn) > 2 and varied
+
+
+def _opens(line: str, following: str) -> bool:
+    if line.startswith(("diff --git ", "diff --cc ", "diff --combined ")):
+        return True
+    if line.startswith(("--- ", "Index: ")):
+        return following.startswith("+++ " if line[0] == "-" else "=====")
+    if line.startswith("@@ -"):
+        return following.startswith((" ", "+", "-"))
+    if following.startswith(("< ", "> ")):
+        return bool(PLAIN_HUNK.match(line))
+    return ("commit " in line or line.startswith("From ")) and bool(COMMIT.match(line))

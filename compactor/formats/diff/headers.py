@@ -1,0 +1,110 @@
+"""The header lines of files and commits."""
+
+from __future__ import annotations
+
+import codecs
+
+from compactor.patterns import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.formats.diff.changes import Commit, File
+
+_NOWHERE = "/dev/null"
+_LONGEST = 4_000
+_SIDES = ("a/", "b/", "c/", "i/", "o/", "w/")
+_SILENT = ("index ", "similarity index", "dissimilarity index", "old mode ", "mode ", "=====")
+_ESCAPES = lazy(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\["\\tn])*"')
+_FIELD = lazy(r"([A-Za-z][\w-]{1,40}):\s*(.*)")
+_PATCH_TAG = lazy(r"^\[[^\]]{0,40}PATCH[^\]]{0,40}\] ")
+
+
+def git_paths(text: str) -> tuple[str, str]:
+    """The old and the new path on a `diff` line. Later headers correct it where spaces leave doubt."""
+    kind, _, names = text[:_LONGEST].removeprefix("diff ").partition(" ")
+    if kind in ("--cc", "--combined"):
+        return (_unquoted(names),) * 2
+    half = len(names) // 2
+    if kind != "--git":
+        old, new = ["", "", *names.split()][-2:]
+        return old, new
+    if names[half : half + 1] == " " and names[3:half] == names[half + 4 :]:
+        old, new = names[:half], names[half + 1 :]
+    else:
+        old, _, new = names.rpartition(" ")
+    return _without_sides(_unquoted(old), _unquoted(new))
+
+
+def read_file_header(file: File, text: str) -> bool:
+    """Whether the line is one."""
+    text = text[:_LONGEST]
+    if text.startswith("--- "):
+        file.old_path = file.old_path if file.action in ("renamed", "copied") else _named(text)
+    elif text.startswith("+++ "):
+        if file.action not in ("renamed", "copied"):
+            _set_paths(file, file.old_path, _named(text))
+    elif text.startswith("Index: "):
+        file.path = text.removeprefix("Index: ")
+    elif text.startswith(("rename from ", "copy from ")):
+        file.action = "renamed" if text[0] == "r" else "copied"
+        file.old_path = _unquoted(text.partition(" from ")[2])
+    elif text.startswith(("rename to ", "copy to ")):
+        file.path = _unquoted(text.partition(" to ")[2])
+    elif text.startswith(("new file mode", "deleted file mode")):
+        file.action = text.partition(" ")[0]
+    elif text.startswith("new mode "):
+        file.action = text
+    elif text.startswith(("Binary files ", "GIT binary patch")):
+        file.fold = "binary"
+        if not file.path:
+            old, _, new = text.removeprefix("Binary files ").removesuffix(" differ").rpartition(" and ")
+            _set_paths(file, old, new)
+    else:
+        return text.startswith(_SILENT)
+    return True
+
+
+def read_commit_header(commit: Commit, text: str) -> bool:
+    """Whether the line is one."""
+    field = _FIELD.match(text[:_LONGEST])
+    if not field:
+        folded = text.startswith(" ") and bool(commit.subject) and len(commit.subject) < _LONGEST
+        commit.subject += text.rstrip() if folded else ""
+        return folded or text.startswith(("tree ", "parent ", "author ", "committer "))
+    name, value = field.groups()
+    if name in ("Author", "From"):
+        commit.author = value.partition(" <")[0]
+    elif name in ("Date", "AuthorDate"):
+        # The day is enough.
+        commit.date = (
+            " ".join(word for word in value.split() if ":" not in word and word[0] not in "+-") or value
+        )
+    elif name == "Subject":
+        commit.subject = _PATCH_TAG.sub("", value)
+    return True
+
+
+def _set_paths(file: File, old: str, new: str) -> None:
+    if _NOWHERE in (old, new):
+        file.action = "new" if old == _NOWHERE else "deleted"
+        path = new if old == _NOWHERE else old
+        file.path = file.path or (path[2:] if path.startswith(_SIDES[:2]) else path)
+    else:
+        file.old_path, file.path = _without_sides(old, new)
+
+
+def _without_sides(old: str, new: str) -> tuple[str, str]:
+    sided = old.startswith(_SIDES) and new.startswith(_SIDES) and old[0] != new[0]
+    return (old[2:], new[2:]) if sided else (old, new)
+
+
+def _named(text: str) -> str:
+    return _unquoted(text[4:].partition("\t")[0].rstrip())
+
+
+def _unquoted(path: str) -> str:
+    """Git quotes unusual names, and spells their bytes in octal."""
+    if not path.startswith('"') or not _ESCAPES.fullmatch(path):
+        return path
+    raw = codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1")
+    return raw.decode("utf-8", "replace").replace("\n", "\\n")

@@ -1,0 +1,1 @@
+"""A record of an agent's tool call, shown as call, status and output. It is never sniffed."""

@@ -1,0 +1,51 @@
+"""A list of web results, as titles and addresses."""
+
+from __future__ import annotations
+
+from compactor.formats.json.parse import spelled
+from compactor.formats.tool_call.call import field
+from compactor.model import CAUSE, WIDE, Piece, Report, counted
+from compactor.render.tree import TreeLayout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from compactor.options import Options
+
+_SHOWN = {"minimal": 8, "balanced": 5, "aggressive": 3}
+_ADDRESS_KEYS = ("url", "link", "href", "uri")
+
+
+def split_results(value: Any, depth: int = 2) -> tuple[list[Any], Any]:
+    """The results in a list or under some key, if there are any, and the rest of the value."""
+    if isinstance(value, list) and sum(map(is_result, value)) * 5 >= len(value) * 4:
+        return [item for item in value if isinstance(item, dict)], None
+    for key, inner in value.items() if isinstance(value, dict) and depth else ():
+        results, left = split_results(inner, depth - 1)
+        if results:
+            rest = {**value, key: left}
+            if not left:
+                del rest[key]
+            return results, rest
+    return [], value
+
+
+def is_result(item: Any) -> bool:
+    if not isinstance(item, dict) or not isinstance(field(item, *_ADDRESS_KEYS), str):
+        return False
+    return isinstance(item.get("title"), str) or ("name" in item and "snippet" in item)
+
+
+def report_on_results(results: list[dict[str, Any]], options: Options) -> Report:
+    focus = options.focus
+    places = sorted(range(len(results)), key=lambda at: -focus.score(spelled(results[at])) if focus else 0)
+    pieces = []
+    for turn, place in enumerate(places[: _SHOWN[options.level]]):
+        result = results[place]
+        title = " ".join(str(field(result, "title", "name") or "").split())
+        text = f"{place + 1}. {title} {field(result, *_ADDRESS_KEYS) or ''}"
+        # A long title is clipped in its middle, so that the address stays.
+        pieces.append(Piece(place, text, CAUSE, -turn, width=WIDE, anchor=len(text) - 1))
+    facts = [counted(len(results), "web result")]
+    return Report("json", facts, pieces, layout=TreeLayout, total=len(results), unit="result")

@@ -1,0 +1,101 @@
+"""A tool call: its line, its status, and each part of its output in that part's own layout."""
+
+from __future__ import annotations
+
+from compactor.model import VERDICT, WIDE, Piece
+from compactor.render import markers
+from compactor.render.layout import Layout, line_size
+from compactor.render.nested import Nested, inner_layout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from compactor.model import Report
+    from compactor.render.layout import Frame
+
+_OUTPUT = "[Output] "
+_FIRST_SECTION = 3
+_WIDEST_NAME = 80
+
+
+class CallLine(Piece):
+    """The call with its first `shown` arguments, each clipped to `width`."""
+
+    __slots__ = ("arguments", "shown")
+
+    def __init__(self, name: str, arguments: list[tuple[str, str]], shown: int, width: int) -> None:
+        super().__init__(1, name, VERDICT, width=width)
+        self.arguments, self.shown = arguments, shown
+
+    def spell(self, guard: Callable[[str], str]) -> str:
+        def name(text: str) -> str:
+            return markers.clip(" ".join(guard(text).split()), _WIDEST_NAME)
+
+        shown = []
+        for key, value in self.arguments[: self.shown]:
+            value = guard(value)
+            clipped = markers.clip(value, self.width)
+            shown.append(name(key) + clipped + ('"' if clipped != value and value[0] == '"' else ""))
+        if missing := len(self.arguments) - len(shown):
+            shown.append(markers.more(missing, "argument") if shown else markers.TINY)
+        return f"[Tool Call] {name(self.text)}({', '.join(shown)})"
+
+
+class Section(Piece):
+    """A part of the output: a short text, or the summary of a `report`. The part itself replaces it."""
+
+    __slots__ = ("report",)
+
+    def __init__(self, place: int, text: str, report: Report | None) -> None:
+        super().__init__(place, text, VERDICT, -place / 100, width=0 if report else WIDE)
+        self.report = report
+
+
+class CallLayout(Layout):
+    def __init__(self, frame: Frame, sections: int) -> None:
+        self._frame, self._sections = frame, sections
+        self._forms: dict[int, list[str]] = {}
+        self._inner: dict[int, Layout] = {}
+        self._measure()
+
+    def add(self, piece: Piece) -> None:
+        if isinstance(piece, Nested):
+            self._inner[piece.holder.line].add(piece.inner)
+        else:
+            text = piece.spell(self._frame.guard) if isinstance(piece, CallLine) else self._frame.quote(piece)
+            self._forms.setdefault(piece.line, []).append(text)
+            if isinstance(piece, Section) and piece.report:
+                self._inner[piece.line] = inner_layout(piece.report, self._frame)
+        self._measure()
+
+    def remove(self, piece: Piece) -> None:
+        if isinstance(piece, Nested):
+            self._inner[piece.holder.line].remove(piece.inner)
+        else:
+            self._forms[piece.line].pop()
+            if not self._forms[piece.line]:
+                del self._forms[piece.line]
+        self._measure()
+
+    def text(self) -> str:
+        blocks = self._blocks()
+        return self._frame.around(
+            "".join(block + "\n" if isinstance(block, str) else block.text() for block in blocks)
+        )
+
+    def _measure(self) -> None:
+        sizes = (line_size(block) if isinstance(block, str) else block.size for block in self._blocks())
+        self.size = len(self._frame.around("").encode()) + sum(sizes)
+
+    def _blocks(self) -> list[str | Layout]:
+        blocks: list[str | Layout] = []
+        shown = 0
+        for place, forms in sorted(self._forms.items()):
+            shown += place >= _FIRST_SECTION
+            blocks.append((_OUTPUT if shown == 1 else "") + forms[-1])
+            if place in self._inner and len(forms) == 1:
+                blocks.append(self._inner[place])
+        if shown < self._sections and blocks:
+            blocks.append(markers.more(self._sections - shown, "part") if shown else _OUTPUT + markers.TINY)
+        return blocks

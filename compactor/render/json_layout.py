@@ -1,0 +1,192 @@
+"""A shortened JSON document that is still valid, with its markers, summary and pointer inside it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from json.encoder import encode_basestring as quote
+
+from compactor.model import WIDE, Piece
+from compactor.render import markers
+from compactor.render.layout import Layout, line_size
+from compactor.render.nested import Nested, inner_layout
+from compactor.render.summary import SEPARATOR
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from compactor.formats.json.node import Node
+    from compactor.model import Report
+    from compactor.render.layout import Frame
+
+_LITERALS = {None: "null", True: "true", False: "false"}
+_DEEPEST_INDENT = 6
+
+
+class Entry(Piece):
+    """A member or an item. A container comes `whole`, or else empty, to be filled by its own entries."""
+
+    __slots__ = ("node", "whole")
+
+    def __init__(self, node: Node, text: str, parent: Entry | None, whole: bool) -> None:
+        super().__init__(0, text, 0, parent=parent)
+        self.node, self.whole = node, whole
+
+
+class Passage(Entry):
+    """The form of a string that shows chosen lines of it."""
+
+    __slots__ = ("report",)
+
+    def __init__(self, clipped: Entry, report: Report) -> None:
+        super().__init__(clipped.node, "", None, False)
+        self.replaces, self.report = clipped, report
+
+
+class Findings(Piece):
+    """The summary past its first fact, which under a small budget gives way to the document."""
+
+
+def spell(node: Node, guard: Callable[[str], str], space: str) -> str:
+    """All of a value, on one line."""
+    value = node.value
+    if value is dict or value is list:
+        children = (node.children[index] for index in sorted(node.children))
+        inside = f",{space}".join(
+            _label(child, guard, space) + spell(child, guard, space) for child in children
+        )
+        return f"{{{inside}}}" if value is dict else f"[{inside}]"
+    if isinstance(value, bytes):
+        shown = guard(value.decode())
+        return shown if shown == value.decode() else quote(shown)
+    return quote(guard(value)) if isinstance(value, str) else _LITERALS[value]
+
+
+def _label(node: Node, guard: Callable[[str], str], space: str) -> str:
+    return "" if node.key is None else f"{quote(markers.clip(guard(node.key), WIDE))}:{space}"
+
+
+class _Box:
+    """An open container. Each entry of the root, or of a series of containers, starts a line."""
+
+    def __init__(self, node: Node, outer: _Box | None, space: str) -> None:
+        self.node, self._space = node, space
+        self.shown: list[int] = []
+        breaks = any(child.total for child in node.children.values()) and node.alike
+        breaks = breaks or (outer is None and node.value is dict)
+        self.indent: int = min(_DEEPEST_INDENT, (outer.indent if outer else 0) + breaks)
+        self.lead = "\n" + " " * self.indent if breaks else ""
+        self.separator = "," + (self.lead or space)
+
+    def gap(self, position: int) -> list[str]:
+        """The marker before the shown entry at `position`. An object has one, after its last."""
+        total, shown = self.node.total, self.shown
+        if self.node.value is dict:
+            missing = total - len(shown) if position == len(shown) else 0
+            return [f'"{markers.CLIPPED}":{self._space}"{markers.keys(missing, total)}"'] if missing else []
+        after = shown[position] if position < len(shown) else total
+        missing = after - (shown[position - 1] + 1 if position else 0)
+        return [f'"{markers.items(missing, total)}"'] if missing else []
+
+    def toggle(self, index: int) -> int:
+        """Show an entry, or take it back. Returns the change in all bytes but the entry's own."""
+        at = bisect_left(self.shown, index)
+        if self.shown[at : at + 1] == [index]:
+            before = self._size_around(at, at + 1) + len(self.separator)
+            del self.shown[at]
+            return self._size_around(at) - before
+        before = self._size_around(at)
+        self.shown.insert(at, index)
+        return self._size_around(at, at + 1) + len(self.separator) - before
+
+    def _size_around(self, *positions: int) -> int:
+        gaps = [gap for position in {*positions, len(self.shown)} for gap in self.gap(position)]
+        return sum(len(gap) + len(self.separator) for gap in gaps) + (len(self.lead) if self.shown else 0)
+
+
+class JsonLayout(Layout):
+    def __init__(self, root: Node, frame: Frame, space: str) -> None:
+        self._frame, self._space = frame, space
+        self._root = _Box(root, None, space)
+        self._boxes = {root: self._root}
+        self._forms: dict[Node, list[str]] = {}  # of each value that is shown; the last one counts
+        self._passages: dict[Piece, tuple[Node, Layout]] = {}
+        self._summary = frame.summary.partition(SEPARATOR)[0]
+        self.size = len(self.text().encode())
+
+    def add(self, piece: Piece) -> None:
+        if isinstance(piece, Nested):
+            node, layout = self._passages[piece.holder]
+            layout.add(piece.inner)
+            self._push(node, quote(layout.text().removesuffix("\n")))
+        elif isinstance(piece, Passage):
+            # Quoted lines speak for themselves, but a derived view must say what it is.
+            title = self._frame.guard(piece.report.facts[0]) if piece.report.layout else ""
+            self._passages[piece] = (piece.node, inner_layout(piece.report, self._frame, title))
+            self._push(piece.node, '""')
+        elif isinstance(piece, Entry):
+            if not piece.replaces:
+                self._forms[piece.node] = [""]
+                self.size += self._toggle(piece.node) + self._label_size(piece.node)
+            self._push(piece.node, self._value(piece))
+        else:
+            self._retitle(self._frame.summary)
+
+    def remove(self, piece: Piece) -> None:
+        if isinstance(piece, Nested):
+            node, layout = self._passages[piece.holder]
+            layout.remove(piece.inner)
+            self._pop(node)
+        elif isinstance(piece, Entry):
+            self._pop(piece.node)
+            if not piece.replaces:
+                self._boxes.pop(piece.node, None)
+                self.size += self._toggle(piece.node) - self._label_size(piece.node)
+        else:
+            self._retitle(self._frame.summary.partition(SEPARATOR)[0])
+
+    def text(self) -> str:
+        summary = self._summary
+        pointer = self._frame.pointer and markers.pointer(self._frame.pointer)
+        if self._root.node.value is dict:
+            before = [f'"_summary":{self._space}{quote(summary)}'] if summary else []
+            after = [f'"_trace":{self._space}{quote(pointer)}'] if pointer else []
+        else:  # after the items, so that `.[0]` is still the first of them
+            before, after = [], [quote(note) for note in (summary and f"[{summary}]", pointer) if note]
+        return self._write(self._root, before, after) + "\n"
+
+    def _write(self, box: _Box, before: list[str], after: list[str]) -> str:
+        parts = before
+        for position, index in enumerate(box.shown):
+            node = box.node.children[index]
+            value = self._write(self._boxes[node], [], []) if node in self._boxes else self._forms[node][-1]
+            parts += [*box.gap(position), _label(node, self._frame.guard, self._space) + value]
+        parts += box.gap(len(box.shown)) + after
+        inside = (box.lead if box.shown else "") + box.separator.join(parts)
+        return f"{{{inside}}}" if box.node.value is dict else f"[{inside}]"
+
+    def _value(self, entry: Entry) -> str:
+        node = entry.node
+        if entry.whole:
+            return spell(node, self._frame.guard, self._space)
+        if node.total and node.parent:
+            self._boxes[node] = _Box(node, self._boxes[node.parent], self._space)
+            return self._write(self._boxes[node], [], [])
+        return quote(markers.clip(self._frame.guard(node.value.text), entry.width or WIDE, entry.anchor))
+
+    def _retitle(self, summary: str) -> None:
+        self.size += line_size(quote(summary)) - line_size(quote(self._summary))
+        self._summary = summary
+
+    def _toggle(self, node: Node) -> int:
+        return self._boxes[node.parent or node].toggle(node.index)
+
+    def _label_size(self, node: Node) -> int:
+        return len(_label(node, self._frame.guard, self._space).encode())
+
+    def _push(self, node: Node, form: str) -> None:
+        self.size += line_size(form) - line_size(self._forms[node][-1])
+        self._forms[node].append(form)
+
+    def _pop(self, node: Node) -> None:
+        self.size -= line_size(self._forms[node].pop()) - line_size(self._forms[node][-1])
