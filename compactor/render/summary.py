@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 LONGEST_SUMMARY = 199
 SEPARATOR = " | "
 _LONGEST_COMMAND = 48
-_SHORTEST_FACT = 40
+_SHORTEST_FACT = 52
 
 
 def summary_line(reading: Reading, size: int = LONGEST_SUMMARY) -> str:

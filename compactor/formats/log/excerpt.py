@@ -7,8 +7,9 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from compactor.formats.log.alarms import alarm_finder, alarm_spans
-from compactor.formats.log.severity import LEVELS, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
-from compactor.patterns import lazy
+from compactor.formats.log.prefixes import strip_prefixes
+from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
+from compactor.formats.log.unfolding import go_test_output, unfold_stack
 from compactor.reading.unwrap import clean
 
 TYPE_CHECKING = False
@@ -17,21 +18,8 @@ if TYPE_CHECKING:
 
     from compactor.patterns import WordFinder
 
-# What a container, a monorepo runner or a build tool puts before another program's line.
-_PREFIX = lazy(
-    r"(?:#\d+ \d+\.\d+ |[a-z][\w.-]{0,60}[-_]\d+ +\| ?|\[pod/[^\]]{1,200}\] |[@a-z][\w@/.-]{0,60}:(?:build|test|lint)[\w:-]{0,30}: "
-    r"|==\d+== (?= *[A-Za-z\d])(?!ERROR))?"
-    r"(?:(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\] ?|npm (ERR!|error|WARN|warn) ?)?"
-)
-_SERVICE_NAME = lazy(r"[a-z][\w.-]{0,40} +\| ?")
-_ESCAPED_STACK = lazy(r"\\n(?: +File | +at |\\t|Traceback| *--> )")
-_ESCAPE = lazy(r"\\(?:[nt\"\\/]|u001b\[[\d;]{0,20}m|r(?=\\n))")
-_UNESCAPED = {"\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\", "\\/": "/"}
-_GO_EVENT = lazy(
-    r'\{(?:"Time":"[^"]*",)?"(?:Action|ImportPath)":.*?"Output":"(.*?)(?:\\n)?"(?:,"\w+":"\w+")?\}$'
-)
 _MOST_UNFOLDED = 300
-_MOST_PARTS = 400
+_MOST_ALARMS_IN_A_LINE = 60
 
 
 class Excerpt:
@@ -40,7 +28,10 @@ class Excerpt:
     numbers     the line's number in the input
     texts       what is shown of it
     bodies      what is judged of it: without prefixes that are shown, such as `web_1 |` or `[ERROR]`
+    stamped     the line with its timestamp
     parts       by index, the position of a line that was unfolded from within an input line
+    remainders  the parts that hold the fields which followed an unfolded stack trace
+    tags        by index, the severity of a tag such as `[ERROR]`
     severities  by index, for each line above or below PLAIN
     tagged      the lines whose severity comes from nothing but a tag such as `[ERROR]`
     anchors     by index, the offset of the alarm in a long line
@@ -55,7 +46,7 @@ class Excerpt:
             lines = clean(raw.decode("utf-8", "replace")).split("\n")[:-1]
             self.numbers += range(first, first + len(lines))
             self.texts += lines
-        self.stamped = self.texts
+        self.remainders: set[int] = set()
         self.parts: dict[int, int] = {}
         self.part_counts: dict[int, int] = {}
         if any("\\n" in text for text in self.texts):
@@ -68,10 +59,11 @@ class Excerpt:
         self.severities: dict[int, int] = {}
         self.tagged: set[int] = set()
         self.anchors: dict[int, int] = {}
-        tags = self._strip_prefixes()
-        self._joined = "\n" + "\n".join(body[: 2 * REACH] for body in self.bodies) + "\n"
-        self._starts = list(accumulate((min(len(body), 2 * REACH) + 1 for body in self.bodies), initial=0))
-        self._judge(tags)
+        self.bodies, self.tags = strip_prefixes(self.bodies)
+        starts = [body[:REACH] for body in self.bodies]
+        self._joined = "\n" + "\n".join(starts) + "\n"
+        self._starts = list(accumulate([len(start) + 1 for start in starts], initial=0))
+        self._judge()
 
     def __len__(self) -> int:
         return len(self.bodies)
@@ -106,52 +98,37 @@ class Excerpt:
         return width + 3 * body.count("\t", 0, width)
 
     def _unfold(self) -> None:
-        """Give a stack trace that is escaped within one line, as in a JSON log, its lines back."""
-        numbers, texts = [], []
+        numbers: list[int] = []
+        texts: list[str] = []
         for number, text in zip(self.numbers, self.texts, strict=True):
             lines = [text]
-            if "\\n" in text:
-                if '"Action":' in text and (event := _GO_EVENT.search(text)):  # go test -json
-                    lines = [text[: event.start()] + _unescape(event[1]).replace("\n", " ")]
-                elif len(self.part_counts) < _MOST_UNFOLDED and _ESCAPED_STACK.search(text):
-                    start = text.index("\\n")
-                    lines = (text[:start] + _unescape(text[start:])).split("\n", _MOST_PARTS)
-                    lines[-1] = lines[-1].replace("\n", "\\n")
-                    self.part_counts[number] = len(lines)
-                    self.parts.update((len(texts) + part, part) for part in range(len(lines)))
+            if "\\n" not in text:
+                pass
+            elif (output := go_test_output(text)) is not None:
+                lines = [output]
+            elif len(self.part_counts) < _MOST_UNFOLDED and (unfolded := unfold_stack(text)):
+                lines, remainder = unfolded
+                if remainder:
+                    self.remainders.add(len(texts) + len(lines))
+                    lines.append(remainder)
+                self.part_counts[number] = len(lines)
+                self.parts.update((len(texts) + part, part) for part in range(len(lines)))
             numbers += [number] * len(lines)
             texts += lines
         self.numbers, self.texts = numbers, texts
 
-    def _strip_prefixes(self) -> dict[int, int]:
-        bodies = self.bodies
-        probe = bodies[:200]
-        if sum(" |" in body and bool(_SERVICE_NAME.match(body)) for body in probe) > len(probe) * 0.7:
-            bodies = [
-                body[found.end() :] if (found := _SERVICE_NAME.match(body)) else body for body in bodies
-            ]
-        self.bodies = bodies = list(bodies)
-        tags = {}
-        for index, match in enumerate(map(_PREFIX.match, bodies)):
-            if match and match.end():
-                bodies[index] = bodies[index][match.end() :]
-                if match.lastindex:
-                    tags[index] = LEVELS[match[match.lastindex].lower().rstrip("!")]
-        return tags
-
-    def _judge(self, tags: dict[int, int]) -> None:
+    def _judge(self) -> None:
         block = ("\n" + "\n".join(self.bodies) + "\n").encode()
         index, counted = -1, 0
-        for start, _, word in alarm_spans(block, alarm_finder()):
+        for start, _, _ in alarm_spans(block, alarm_finder()):
             index += block.count(b"\n", counted, start)
             counted = start
-            body = self.bodies[index]
-            level = severity(body)
-            if len(body) > REACH // 3:
+            level = severity(self.bodies[index])
+            if len(self.texts[index]) > REACH // 3 and level != ROUTINE:
                 level = self._judge_long(index, level)
             if level != PLAIN:
                 self.severities[index] = level
-        for index, tag in tags.items():
+        for index, tag in self.tags.items():
             own = self.severities.get(index, PLAIN)
             if tag == LOGGED and own < LOGGED and any(map(str.isalnum, self.bodies[index])):
                 self.severities[index] = LOGGED
@@ -159,28 +136,28 @@ class Excerpt:
                     self.tagged.add(index)
             elif tag == WARNING and own != ROUTINE and self.bodies[index].strip():
                 self.severities[index] = SUSPECT if own >= LOGGED else WARNING
-            elif tag == PLAIN and SUSPECT <= own <= LOGGED:
+            elif tag == PLAIN and SUSPECT <= own < ERROR:
                 self.severities[index] = SUSPECT if own == LOGGED else PLAIN
 
     def _judge_long(self, index: int, level: int) -> int:
         """A long line may hold its error anywhere, and is clipped around the worst."""
         text = self.texts[index]
+        if self.bodies[index].startswith('{"'):  # a log event, whose level is the last word on it
+            self.anchors[index] = max(text.find(key) for key in ('"msg":', '"message":', '"event":'))
+            return level
         data = text.encode()
-        hits = alarm_finder().find(data.lower())
         judged: set[bytes] = set()
-        for _, start, _ in hits:
-            shape = data[start : start + 8]
-            if level == ROUTINE or shape in judged or len(judged) > 60:
-                continue
-            judged.add(shape)
-            if start < REACH and level > WARNING:
-                self.anchors.setdefault(index, len(data[:start].decode("utf-8", "ignore")))
-            elif start >= REACH // 2:
-                local = severity(data[max(0, start - 24) : start + 120].decode("utf-8", "ignore"))
-                if local > max(level, WARNING) and not text.startswith("{"):
-                    level, self.anchors[index] = local, len(data[:start].decode("utf-8", "ignore"))
+        for _, start, _ in alarm_finder().find(data.lower()):
+            offset = None
+            if start < REACH and level > WARNING and index not in self.anchors:
+                offset = start
+            elif start >= REACH // 2 and data[start : start + 8] not in judged:
+                judged.add(data[start : start + 8])
+                local = severity(data[start - 24 : start + 120].decode("utf-8", "ignore"))
+                if local > max(level, WARNING):
+                    level, offset = local, start
+            if offset is not None:
+                self.anchors[index] = len(data[:offset].decode("utf-8", "ignore"))
+            if len(judged) > _MOST_ALARMS_IN_A_LINE:
+                break
         return level
-
-
-def _unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[0], ""), text)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
-from compactor.formats.log.anatomy import find_message
+from compactor.formats.log.anatomy import dissect, values
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING
 from compactor.formats.log.templates import cause, family, message
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from compactor.formats.log.survey import Survey
 
 _STRENGTHS = {WARNING: 0.2, SUSPECT: 0.42, LOGGED: 0.66, ERROR: 0.85, FATAL: 1.1}
-_TITLED = 1.0
 _IN_BASELINE = 0.3
 # Up to this many incidents of one shape are each shown in their own right, since their numbers may matter.
 _FEW = 4
@@ -24,26 +23,16 @@ _FEW = 4
 def weigh_incidents(
     survey: Survey, incidents: list[Incident], repeats: dict[int, int], baseline: Baseline | None
 ) -> None:
-    """Set each incident's `weight` and `similar`."""
-    log = survey.log
-    anchors = sorted(step.anchor for step in survey.job.failed) or [len(log)]
+    """Set each incident's `weight` and `similar`. `repeats` is the skim's."""
+    bodies = survey.log.bodies
+    positions = _Positions(survey)
     groups: dict[tuple[bool, str], list[tuple[str, Incident]]] = {}
     for incident in incidents:
-        find_message(survey, incident)
-        said = message(log.bodies[incident.message])
-        weight = _strength(survey, incident) * survey.job.weights[incident.head]
-        anchor = anchors[min(bisect_right(anchors, incident.head - 1), len(anchors) - 1)]
-        distance = abs(log.numbers[min(anchor, len(log) - 1)] - log.numbers[incident.end - 1])
-        # A vague line counts for its nearness to the failure. A clear one counts anywhere.
-        floor = 0.6 if incident.severity <= SUSPECT else 0.85
-        weight *= floor + (1 - floor) * 60 / (60 + distance)
-        if (
-            baseline
-            and baseline.holds(log.bodies[incident.message])
-            and baseline.holds(log.bodies[incident.head])
-        ):
-            weight *= _IN_BASELINE
-        incident.weight = weight
+        dissect(survey, incident)
+        incident.weight = _strength(incident) * positions.weight(incident)
+        if baseline and baseline.holds(bodies[incident.message]) and baseline.holds(bodies[incident.head]):
+            incident.weight *= _IN_BASELINE
+        said = " ".join([message(bodies[incident.message]), *values(survey, incident)])
         groups.setdefault((incident.titled, cause(said)), []).append((said, incident))
 
     families: dict[tuple[bool, str], list[list[Incident]]] = {}
@@ -52,65 +41,98 @@ def weigh_incidents(
             _damp_repeats(survey, members, repeats)
             families.setdefault((titled, family(group[0][0])), []).append(members)
     for relatives in families.values():
-        relatives.sort(key=lambda members: (-round(members[0].weight * 4), members[0].head))
-        for nth, members in enumerate(relatives):
-            share = 1 if not nth else 0.85 if len(relatives) <= _FEW else 0.2 + 0.65 * 0.8**nth
-            for incident in members:
-                incident.weight *= share
-    _favour_first(survey, incidents, anchors)
+        _damp_look_alikes(relatives)
+    _favour_first(incidents, positions.anchors)
 
 
-def _strength(survey: Survey, incident: Incident) -> float:
+def _strength(incident: Incident) -> float:
     if incident.titled:
-        return _TITLED
-    severity = incident.severity
-    strength = _STRENGTHS[severity]
-    if incident.has_stack and severity > WARNING:
-        strength = max(
-            strength, _STRENGTHS[ERROR] if incident.message != incident.head else _STRENGTHS[LOGGED]
-        )
-    elif incident.located and severity == ERROR:
-        strength = 0.95
-    return strength
+        # A title with nothing under it is an entry in a list of results; the details come elsewhere.
+        return 1.0 if incident.end > incident.head + 1 else 0.7
+    strength = _STRENGTHS[incident.severity]
+    if incident.has_stack and incident.severity > WARNING:
+        return max(strength, _STRENGTHS[ERROR if incident.chain else LOGGED])
+    return 0.95 if incident.located and incident.severity == ERROR else strength
+
+
+class _Positions:
+    """What an incident's place in the log says about its part in the failure."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self.anchors = sorted(step.anchor for step in survey.job.failed) or [len(survey.log)]
+        self._verdicts = sorted(index for index, found in survey.marks.verdicts.items() if found.counts)
+        self._passes = [index for index in self._verdicts if survey.marks.verdicts[index].passed]
+
+    def weight(self, incident: Incident) -> float:
+        log, head = self._survey.log, incident.head
+        weight = self._survey.job.weights[head]
+        anchor = self.anchors[min(bisect_left(self.anchors, head), len(self.anchors) - 1)]
+        distance = abs(log.numbers[min(anchor, len(log) - 1)] - log.numbers[incident.end - 1])
+        # A vague line counts for its nearness to the failure. A clear one counts anywhere.
+        floor = 0.6 if SUSPECT == incident.severity else 0.85
+        weight *= floor + (1 - floor) * 60 / (60 + distance)
+        if head > anchor:
+            return weight * 0.6
+        if incident.titled or incident.severity in (WARNING, FATAL):
+            return weight
+        following = bisect_right(self._verdicts, head)
+        if self._verdicts[following:] and self._survey.marks.verdicts[self._verdicts[following]].passed:
+            return weight * (0.8 if incident.located else 0.45)  # the run that printed it went on to pass
+        return weight * (0.85 if bisect_right(self._passes, head) < bisect_left(self._passes, anchor) else 1)
 
 
 def _split_by_wording(group: list[tuple[str, Incident]]) -> list[list[Incident]]:
-    """A handful of wordings are a handful of errors. Only a crowd of them is one error with varying numbers."""
+    """A handful of wordings are a handful of errors. Only a crowd is one error with varying numbers."""
     wordings: dict[str, list[Incident]] = {}
     for said, incident in group:
         wordings.setdefault(said, []).append(incident)
-    if len(wordings) <= _FEW:
-        return list(wordings.values())
-    commonest = max(wordings.values(), key=len)
-    if len(commonest) > len(group) * 0.8:
+    if len(wordings) <= _FEW or max(map(len, wordings.values())) > len(group) * 0.8:
         return list(wordings.values())
     return [[incident for _, incident in group]]
 
 
 def _damp_repeats(survey: Survey, members: list[Incident], repeats: dict[int, int]) -> None:
-    """Put the best example first, and give it the count."""
+    """Put the first good example at the front, and give it the count."""
     best = max(incident.weight for incident in members)
-    example = next(incident for incident in members if incident.weight >= best * 0.8)
+    example = next(incident for incident in members if incident.weight >= best * 0.6)
     example.weight = best
     members.remove(example)
-    count = len(members) + sum(
-        repeats.get(survey.log.numbers[other.message], 0) for other in (example, *members)
-    )
-    example.similar = count
-    if count > 20 and example.severity <= LOGGED and not example.located:
-        example.weight *= 0.8  # what a program logs all day long is seldom what broke it
+    numbers = survey.log.numbers
+    count = len(members) + sum(repeats.get(numbers[found.message], 0) for found in (example, *members))
+    example.similar = count if count > 1 else 0
+    if count > _FEW and not example.titled and example.severity > WARNING:
+        # The odd one out is likelier to be news than what a program says all day long.
+        example.weight *= 0.92 if example.severity >= ERROR else 0.75
     for nth, incident in enumerate(members):
-        own_place = incident.titled or incident.located
-        incident.weight *= 0.7 if count < _FEW and own_place else (0.36 if own_place else 0.25) * 0.8**nth
+        if incident.titled or incident.located:  # each is one more place to fix
+            incident.weight *= 0.7 if count < _FEW else 0.36 * 0.8**nth
+        else:
+            incident.weight *= 0.25 * 0.7**nth
     members.insert(0, example)
 
 
-def _favour_first(survey: Survey, incidents: list[Incident], anchors: list[int]) -> None:
-    """The first error of each failed step outranks its fallout, and a long row of errors yields to variety."""
+def _damp_look_alikes(relatives: list[list[Incident]]) -> None:
+    """Errors that differ only in names and paths are distinct, but each tells less than the one before."""
+    best = max(members[0].weight for members in relatives)
+    relatives.sort(key=lambda members: (members[0].weight < best * 0.6, members[0].head))
+    relatives[0][0].weight = best
+    for nth, members in enumerate(relatives[1:], 1):
+        share = 0.85
+        if len(relatives) > _FEW:
+            share = (
+                0.2 + 0.65 * 0.8**nth if members[0].titled or members[0].located else 0.15 + 0.7**nth * 0.6
+            )
+        for incident in members:
+            incident.weight *= share
+
+
+def _favour_first(incidents: list[Incident], anchors: list[int]) -> None:
+    """The first serious error of each failed step outranks its fallout."""
     by_step: dict[int, list[Incident]] = {}
     for incident in incidents:
         if incident.weight >= 0.6:
-            by_step.setdefault(bisect_right(anchors, incident.head - 1), []).append(incident)
+            by_step.setdefault(bisect_left(anchors, incident.head), []).append(incident)
     for serious in by_step.values():
         top = max(incident.weight for incident in serious)
         next(incident for incident in serious if incident.weight >= top * 0.88).weight = top * 1.1

@@ -2,111 +2,114 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.anatomy import exception_in
+from compactor.formats.log.anatomy import values
 from compactor.formats.log.severity import LOGGED, SUSPECT
+from compactor.formats.log.stacks import exception_in
 from compactor.formats.log.templates import message
-from compactor.model import Failure
+from compactor.model import Failure, counted
+from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.formats.log.incidents import Incident
+    from compactor.formats.log.marks import Verdict
     from compactor.formats.log.survey import Survey
 
 _MOST_FAILURES = 10
+_LONG_COUNTS = 40
+_LONGEST_STEP_NAME = 40
+_LESSER_COUNT = lazy(r", (?:\d+ (?:skipped|x\w+|warnings?|deselected|total|todo)|Skipped: \d+)")
+_TITLE_DRESS = lazy(r"^[_\-●* ]*(?:\d+\) )?|(?: stdout)?[_\- ]*$|\s+(?:-- )?Time elapsed.*")
 
 
 def key_incident(incidents: list[Incident], passed: bool | None) -> Incident | None:
-    """The one to name in the summary. A vague line is named only when the run is known to have failed."""
-    if passed:
-        return None
-    least = SUSPECT if passed is False else LOGGED
-    best = max(
-        (found for found in incidents if found.severity >= least),
-        key=lambda found: found.weight,
-        default=None,
-    )
-    return best if best and (best.weight >= 0.3 or best.severity > LOGGED) else None
+    """The one to name in the summary. A vague line is named only if it stands out."""
+    candidates = [] if passed else [found for found in incidents if found.severity >= SUSPECT]
+    best = max(candidates, key=lambda found: found.weight, default=None)
+    if best is None or best.severity > LOGGED:
+        return best
+    return best if best.weight >= (0.3 if passed is False or best.severity == LOGGED else 0.4) else None
 
 
 def tool_counts(survey: Survey, passed: bool | None) -> str:
-    """The most telling verdict, under its tool's name: a test runner's before that of the build around it."""
-    agreeing = [
-        verdict
-        for verdict in survey.marks.verdicts.values()
-        if verdict.counts
-        and verdict.quote
-        and verdict.passed == bool(passed)
-        and survey.job.weights[verdict.index] == 1
-    ]
+    """The most telling verdict under its tool's name: a test runner's before that of the build around it."""
+    verdicts = sorted(survey.marks.verdicts.values(), key=lambda found: found.index)
+    agreeing = [found for found in verdicts if found.counts and found.passed == bool(passed)]
+    agreeing = [found for found in agreeing if found.quote and survey.job.weights[found.index] == 1]
     if not agreeing:
         return ""
-    best = max(
-        agreeing,
-        key=lambda verdict: (
-            bool(verdict.tool and not verdict.tool.drives),
-            any(map(str.isdigit, verdict.quote)) or "/" in verdict.quote,
-            bool(verdict.tool),
-            verdict.index,
-        ),
-    )
+    best = max(agreeing, key=_tellingness)
+    quote = _LESSER_COUNT.sub("", best.quote) if len(best.quote) > _LONG_COUNTS else best.quote
     if not best.tool:
-        return message(best.quote)
+        return message(quote)
     # One package's or crate's totals must not pass for the whole run's.
-    others = sum(
-        verdict.tool is best.tool
-        and verdict.quote != best.quote
-        and verdict.index < best.index - 3
-        and verdict.quote[:4] not in ("FAIL", "PASS")
-        for verdict in agreeing
-    )
-    return f"{best.tool.name}: {best.quote}" + (f" (last of {others + 1})" if others else "")
+    peers = [found for found in agreeing if found.tool is best.tool and found.quoted]
+    if best.tool.unit and len(peers) > 1:
+        quote += f" (one of {counted(len(peers), best.tool.unit)} that {'passed' if passed else 'failed'})"
+    return f"{best.tool.name}: {quote}"
 
 
 def error_facts(survey: Survey, incident: Incident, is_traceback: bool) -> list[str]:
-    """The error, and then the test or the place."""
-    log = survey.log
-    said = _said(survey, incident.message)
+    """The error, then the test or the place, then the other end of a chain."""
+    said = _said(survey, incident)
     if incident.titled and incident.message != incident.head:
         return [said, _title(survey, incident)]
     place = survey.places.place(incident.where) if incident.where is not None else None
-    where = f"at {place}" if place and str(place) not in said else ""
-    outer = exception_in(log.bodies[incident.head]) if incident.message != incident.head else ""
-    return [said, where, f"under {outer}" if is_traceback and outer else ""]
+    facts = [said, f"at {place}" if place and str(place) not in said else ""]
+    if is_traceback and incident.chain and incident.chain[0] != incident.message:
+        first = survey.log.bodies[incident.chain[0]].strip()
+        # Python prints the cause first, and everybody else last.
+        link = "under" if incident.chain[0] == incident.head or "Group" in first else "after"
+        facts.append(f"{link} {exception_in(first) or first}")
+    return facts
 
 
 def step_facts(survey: Survey) -> list[str]:
-    steps = survey.job.failed
+    steps = [step for step in survey.job.failed if step.marks] or survey.job.failed
     if not steps:
         return []
-    step = steps[0]
-    count = (
-        f"{len(steps)} steps failed, first " if sum(bool(failed.marks) for failed in steps) > 1 else "step "
-    )
-    code = f"exit code {step.exit_code}" if step.exit_code else ""
-    name = step.name if len(step.name) <= 40 else step.name[:37] + "..."
-    return [", ".join(filter(None, (name and f'{count}"{name}"', code)))]
+    name = steps[0].name
+    if len(name) > _LONGEST_STEP_NAME:
+        name = name[: _LONGEST_STEP_NAME - 3] + "..."
+    lead = f"{len(steps)} steps failed, first" if len(steps) > 1 else "step"
+    return [steps[0].exit_code and f"exit code {steps[0].exit_code}", name and f'{lead} "{name}"']
 
 
 def failures(survey: Survey, incidents: list[Incident]) -> list[Failure]:
     serious = [found for found in incidents if found.severity >= LOGGED and found.weight >= 0.5]
-    result = []
-    for incident in sorted(serious, key=lambda found: -found.weight)[:_MOST_FAILURES]:
-        place = survey.places.place(incident.head if incident.where is None else incident.where)
-        title = _title(survey, incident) if incident.titled else ""
-        result.append(
-            Failure(_said(survey, incident.message), title, *((place.path, place.line) if place else ()))
-        )
-    return result
+    found: dict[str, Failure] = {}
+    for incident in sorted(serious, key=lambda incident: -incident.weight)[: 3 * _MOST_FAILURES]:
+        failure = Failure(_said(survey, incident), _title(survey, incident) if incident.titled else "")
+        if incident.where is not None and (place := survey.places.place(incident.where)):
+            failure.path, failure.line = place.path, place.line
+        found.setdefault(f"{failure.path}:{failure.line}" if failure.path else failure.message, failure)
+    # A tool's list of failed tests repeats them without their places.
+    placed = [failure for failure in found.values() if failure.path]
+    return (placed or list(found.values()))[:_MOST_FAILURES]
 
 
-def _said(survey: Survey, index: int) -> str:
-    log = survey.log
+def _tellingness(verdict: Verdict) -> tuple[bool, bool, bool, int, int]:
+    tool = verdict.tool
+    runs_tests = bool(tool and not tool.drives)
+    size = sum(int(word) for word in verdict.quote.split() if word.isdecimal()) if tool and tool.unit else 0
+    return runs_tests, verdict.quoted, bool(tool), size, verdict.index
+
+
+def _said(survey: Survey, incident: Incident) -> str:
+    log, index = survey.log, incident.message
     anchor = log.anchors.get(index, 0)
-    if anchor > 300 and not log.bodies[index].startswith("{"):
-        return log.texts[index][anchor : anchor + 300]
     body = log.bodies[index]
-    return (exception_in(body) or message(body)).removesuffix('"}').strip("│ ")
+    if anchor > 300 and not body.startswith("{"):
+        return log.texts[index][anchor : anchor + 300]
+    said = (exception_in(body) or message(body)).removesuffix('"}').strip("# ")
+    if said.endswith(":") and index + 1 < incident.end:
+        return f"{said} {log.bodies[index + 1][:300]}"
+    return ", ".join([said, *(value.strip("# ") for value in values(survey, incident))])
 
 
 def _title(survey: Survey, incident: Incident) -> str:
-    return survey.log.bodies[incident.head].strip("_-●* ").removesuffix(" stdout")
+    bodies = survey.log.bodies
+    title = _TITLE_DRESS.sub("", " ".join(bodies[incident.head][:300].split()))
+    # Some runners put the test's name, or the rest of it, on the next line.
+    following = bodies[incident.head + 1].strip() if incident.head + 1 < incident.message else ""
+    return f"{title} {following}" if title.endswith(":") or following.endswith(":") else title

@@ -19,17 +19,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.formats.log.survey import Survey
 
+TRACEBACK = "Traceback (most recent call last)"
+CHAIN_LINKS = ("During handling of the above", "The above exception was")
+# Lines that go on with an error although they are not indented under it.
 _CHAINED = (
-    "Caused by", "During handling of the above", "The above exception was", "Suppressed: ", "goroutine ",
-    "stack backtrace:", "Stack trace:", "Stack Trace:", "Traceback (most", "created by ", "[signal ", "Current thread 0x",
-    "Thread 0x", "Previous write", "Previous read", "Goroutine ", "Read at 0x", "Write at 0x", "Call Stack", "note: ",
-    "help: ", "hint: ", "= note", "= help", "SUMMARY: ", "freed by thread", "previously allocated", "allocated by thread",
-    "READ of size", "WRITE of size", "Direct leak", "DETAIL: ", "HINT: ", "│", "╰", "╭", "}",
+    *CHAIN_LINKS, "Caused by", "Suppressed: ", "stack backtrace:", "Stack trace:", "Stack Trace:",
+    "Call Stack", "goroutine ", "Goroutine ", "created by ", "[signal ", "Current thread 0x", "Thread 0x",
+    "Previous write", "Previous read", "Read at 0x", "Write at 0x", "READ of size", "WRITE of size",
+    "freed by thread", "previously allocated", "allocated by thread", "Direct leak", "SUMMARY: ",
+    "note: ", "help: ", "hint: ", "= note", "= help", "DETAIL: ", "HINT: ", "╰", "╭", "}",
 )  # fmt: skip
 # Lines of a source listing or a diff, and the values that an assertion compared.
-QUOTED = lazy(
-    r">? ?\d* *[|│]|[\^~]+(?:$| )|E(?: |$)|[-+?>](?: |$)|[-+][^-+]|--- |\+\+\+ |@@ |#  "
-    r"|(?i:expected|actual|received|got|want|left|right|but (?:was|got)|diff|found|required)\b"
+_QUOTED = lazy(
+    r">? ?\d* *[|│]|[\^~]|E(?: |$)|[-+?>](?: |$)|[-+][^-+]|--- |\+\+\+ |@@ "
+    r"|(?i:expected|actual|received|got|want|left|right|but (?:was|got)|diff|found|required|with)\b"
 )
 _NO_SEVERITY = ("note", "info", "Anmerkung", "In ", "required from", "required by", "recursively required")
 _LINT_ERROR = lazy(r"[EF]\d{3,4}\b")
@@ -43,6 +46,10 @@ class Incident:
     start     its first line, before `head` where a stack or an instantiation leads up to it; `end` is past its last
     heading   a line far above that it needs, such as the name of the file or test
     titled    `head` is the title of one failed test or task
+    located   it is a diagnostic, which names its file and line
+    message   the line that best says what went wrong; `where` is the one that best says where
+    chain     the lines that each state one exception, in the order printed
+    weight    its claim on the budget; `similar` counts the incidents for which it is the example
     """
 
     def __init__(self, head: int, severity: int, titled: bool) -> None:
@@ -52,6 +59,7 @@ class Incident:
         self.located = False
         self.has_stack = False
         self.message = head
+        self.chain: list[int] = []
         self.where: int | None = None
         self.weight = 0.0
         self.similar = 0
@@ -77,118 +85,121 @@ def find_incidents(survey: Survey) -> list[Incident]:
 
 
 def _seeds(survey: Survey) -> dict[int, int]:
+    """By index, the severity of each line that can open an incident."""
     log, marks, places = survey.log, survey.marks, survey.places
     seeds = {index: level for index, level in log.severities.items() if level > PLAIN}
-    for index, (has_column, message) in places.diagnostics.items():
+    for index, (has_column, said) in places.diagnostics.items():
         level = log.severities.get(index, PLAIN)
-        if message.startswith(_NO_SEVERITY) or level == ROUTINE:
+        if said.startswith(_NO_SEVERITY) or level == ROUTINE:
             seeds.pop(index, None)
-        elif index in log.tagged or _LINT_ERROR.match(message):
+        elif log.tags.get(index) == LOGGED or _LINT_ERROR.match(said) or said.startswith("ERROR"):
             seeds[index] = ERROR
         elif level in (PLAIN, SUSPECT):
             seeds[index] = LOGGED if has_column else SUSPECT
-    for index in places.arrows:
-        if (
-            index
-            and seeds.get(index - 1) != WARNING
-            and not log.bodies[index - 1].lstrip().startswith(_NO_SEVERITY)
-        ):
+    for index in places.arrows - {0}:
+        if seeds.get(index - 1) != WARNING and not log.bodies[index - 1].lstrip().startswith(_NO_SEVERITY):
             seeds[index - 1] = ERROR
     for index in places.frames:
         seeds.pop(index, None)
-    for index in places.frames:
         # Whatever a stack hangs from is an error, whatever its words.
-        if index - 1 not in places.frames and index - 2 not in places.frames and log.follows(index):
-            if log.indent(index) > log.indent(index - 1) and log.bodies[index - 1].strip():
-                seeds[index - 1] = max(seeds.get(index - 1, PLAIN), SUSPECT)
+        if places.frames.isdisjoint((index - 1, index - 2)) and _has_stack_under(survey, index - 1):
+            seeds[index - 1] = max(seeds.get(index - 1, PLAIN), SUSPECT)
     seeds.update(dict.fromkeys(marks.titles | marks.sections, ERROR))
     for index in (*marks.noise, *marks.verdicts, *survey.job.settings, *survey.dropped):
         seeds.pop(index, None)
     return seeds
 
 
+def _has_stack_under(survey: Survey, index: int) -> bool:
+    log = survey.log
+    if index + 1 not in survey.places.frames or not log.follows(index + 1):
+        return False
+    return bool(log.bodies[index].strip()) and log.indent(index + 1) > log.indent(index)
+
+
 def _section_end(survey: Survey, head: int) -> int:
-    marks = survey.marks
-    for index in range(head + 1, len(survey.log)):
+    log, marks = survey.log, survey.marks
+    for index in range(head + 1, len(log)):
+        if index in marks.sections or index in marks.ends or index in survey.job.boundaries:
+            return index
         verdict = marks.verdicts.get(index)
-        stops = index in marks.sections or index in marks.ends or index in survey.job.boundaries
-        if stops or (verdict and verdict.tool and survey.log.indent(index) <= survey.log.indent(head) + 2):
+        if verdict and verdict.tool and log.indent(index) <= log.indent(head) + 2:
             return index
-        if survey.log.texts[index].startswith("##["):
+        if log.texts[index].startswith("##["):
             return index
-    return len(survey.log)
+    return len(log)
 
 
 def _end(survey: Survey, incident: Incident, seeds: dict[int, int]) -> int:
-    log, marks, places = survey.log, survey.marks, survey.places
-    head = incident.head
-    depth = log.indent(head)
-    opener = log.bodies[head].rstrip()
-    awaits_exception = "Traceback (most" in opener
-    awaits_text = opener.endswith(":") and not awaits_exception
-    end = head + 1
-    for index in range(head + 1, len(log)):
+    """Past the last line that continues the head, across up to two blank ones."""
+    log = survey.log
+    last = incident.head
+    awaits_exception = TRACEBACK in log.bodies[last]
+    for index in range(last + 1, len(log)):
         text = log.bodies[index].strip()
         if log.numbers[index] == log.numbers[index - 1]:  # unfolded from one line
-            end = index + 1
-            continue
-        if not text:
-            if index - end >= 2:
+            last, awaits_exception = index, False
+        elif not log.follows(index) or index - last > 3 or index in survey.stops:
+            break
+        elif text:
+            level = seeds.get(index, PLAIN)
+            if awaits_exception and log.indent(index) <= log.indent(incident.head) and text[0] != "╰":
+                awaits_exception = False
+            elif not _continues(survey, incident, index, last, level):
                 break
-            continue
-        if (
-            not log.follows(index)
-            or index in survey.stops
-            or (text[0] not in "|>E" and is_routine(text[:200]))
-        ):
-            break
-        level = seeds.get(index, PLAIN)
-        deeper = log.indent(index) > depth
-        if incident.severity == WARNING and level > SUSPECT:
-            break
-        if index in places.diagnostics or index + 1 in places.arrows:
-            belongs = level == PLAIN or (deeper and (incident.titled or level <= SUSPECT))
-            # A note that leads up to the next error is that error's.
-            belongs = belongs and not places.diagnostics.get(index, (0, ""))[1].startswith(
-                ("required", "In ")
-            )
-        elif deeper or index in places.frames or index in marks.noise:
-            belongs = True
-        elif text.startswith(_CHAINED):
-            belongs = incident.severity > WARNING or not text.startswith("Traceback")
-        elif awaits_exception:
-            belongs, awaits_exception = True, False
-        elif index + 1 in places.frames and log.indent(index + 1) > log.indent(index):
-            # The exception under a logged error, or the function above a frame of Go's.
-            belongs = index == end and (
-                index == head + 1 and level <= ERROR and incident.severity != ERROR or level == PLAIN
-            )
-        elif index > end:
-            belongs = awaits_text and end == head + 1 and level < ERROR
-        else:
-            follows_on = index in log.tagged or (awaits_text and index == head + 1)
-            belongs = follows_on or (bool(QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))
-        if not belongs:
-            break
-        awaits_exception = awaits_exception or text.startswith("Traceback (most")
-        end = index + 1
-    return end
+            awaits_exception = awaits_exception or (TRACEBACK in text and index > incident.head)
+            last = index
+    return last + 1
+
+
+def _continues(survey: Survey, incident: Incident, index: int, last: int, level: int) -> bool:
+    """Whether a line of severity `level` belongs to an incident that so far ends at `last`."""
+    log, places, head = survey.log, survey.places, incident.head
+    text = log.bodies[index].strip()
+    deeper = log.indent(index) > log.indent(head)
+    if is_routine(text[:200]) and not deeper or (incident.severity == WARNING and level > SUSPECT):
+        return False
+    if index in places.diagnostics or index + 1 in places.arrows:
+        if places.diagnostics.get(index, (False, ""))[1].startswith(("required", "In ")):
+            return False  # it leads up to the next error
+        return level == PLAIN or (deeper and (incident.titled or level <= SUSPECT))
+    if deeper:
+        return not is_routine(text[:200]) or incident.titled
+    if index in places.frames or index in survey.marks.noise or text.startswith(_CHAINED):
+        return True
+    logged_above = index == head + 1 and incident.severity != ERROR
+    if TRACEBACK in text:
+        return logged_above or log.bodies[last].lstrip().startswith(CHAIN_LINKS)
+    if _has_stack_under(survey, index):
+        # The exception under a logged error, or the function above a frame of Go's.
+        return index == last + 1 and (logged_above or level <= SUSPECT)
+    if last == head and log.bodies[head].rstrip().endswith(":"):
+        return index == head + 1 or level < ERROR
+    if index > last + 1:
+        return False
+    if text.startswith("# "):
+        return log.bodies[head].lstrip().startswith(("not ok", "# "))
+    return index in log.tagged or (bool(_QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))
 
 
 def _start(survey: Survey, incident: Incident, floor: int) -> int:
-    """Back over what leads up to the head: Python's frames, or a C++ instantiation."""
+    """Back over what leads up to the head: Python's frames, a C++ instantiation, or a line pointed at."""
     log, places = survey.log, survey.places
     start = index = incident.head
     in_library = incident.located and places.owner(incident.head) == LIBRARY
+    points_up = log.bodies[index].lstrip().startswith("^")
     while index > floor and log.follows(index) and start - index < _LONGEST_TRAIL:
         index -= 1
-        if index in survey.stops:
+        body = log.bodies[index]
+        if index in survey.stops or not body.strip():
             break
-        if (index in places.frames and incident.severity >= ERROR) or (
-            in_library and index in places.diagnostics
-        ):
+        if points_up:
+            start, points_up = index, body.lstrip().startswith("^") or incident.head - index < 2
+        elif index in places.frames and incident.severity >= ERROR:
             start = index
-        elif not log.bodies[index].startswith((" ", ">")):
+        elif in_library and index in places.diagnostics:
+            start = index
+        elif not body.startswith((" ", ">")):
             break
     return start
 

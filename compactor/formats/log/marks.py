@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.severity import ERROR, PLAIN, SUSPECT, logged_level
+from compactor.formats.log.severity import ERROR, PLAIN, SUSPECT
+from compactor.formats.log.templates import is_timed
 from compactor.formats.log.tools import tools_in
 from compactor.patterns import lazy
 
@@ -19,6 +20,7 @@ _TALLY = lazy(
     r"(?:failed|failing|failures?|errors?|FAILED)(?:$|[,.;:)!]| in | out of| found| generated| TESTS?| \(| *[|/\]])"
     r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)|失[败敗][:：]? ?[1-9]|[1-9]\d* ?[件个]失[败敗]"
     r"|^(?:BUILD|Build|Compilation|Tests?) (?:FAILED|FAILURE|failed)|would be reformatted|^Code style issues found"
+    r"|^(?:\w+ ){0,2}(?:[Bb]uild|merge|check|[Tt]ests?|[Cc]ompilation|evaluation|run) (?:has |have )?failed\b|treated as errors"
 )
 _EXIT = lazy(
     r"(?:[Ee]xit(?:ed|ing)?(?: with)?(?: (?:exit|return|error))?(?: code| status)|exited with|non-zero (?:exit )?(?:code|status))"
@@ -27,16 +29,20 @@ _EXIT = lazy(
 _PASSING = (
     r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?):? +)?[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
     r"(?:passed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures|All (?:\d+ )?(?:tests|checks) passed"
-    r"|\[  PASSED  \] \d"
+    r"|\[  PASSED  \] \d|Tests run: \d+, Failures: 0, Errors: 0"
 )
 _LONGEST_TALLY = 200
 
 
 class Verdict:
-    """`quote` is what the summary says of it. `counts` marks a tool's own totals, as against an exit status."""
+    """
+    quote   what the summary says of it; `quoted` if the tool's pattern singled that out
+    counts  it gives a tool's own totals or result, as against an exit status
+    """
 
-    def __init__(self, index: int, passed: bool, quote: str, tool: Tool | None, counts: bool = True) -> None:
-        self.index, self.passed, self.quote, self.tool, self.counts = index, passed, quote, tool, counts
+    def __init__(self, index: int, passed: bool, quote: str, tool: Tool | None = None) -> None:
+        self.index, self.passed, self.quote, self.tool = index, passed, quote, tool
+        self.quoted, self.counts = False, True
 
 
 class Marks:
@@ -54,7 +60,7 @@ class Marks:
                     if role in found:
                         found[role].add(index)
                     elif index not in self.verdicts:
-                        self.verdicts[index] = Verdict(index, role == "passed", _quote(match), tool)
+                        self.verdicts[index] = _tool_verdict(index, match, role == "passed", tool)
         self.starts, self.titles, self.sections = found["started"], found["title"], found["section"]
         self.ends, self.noise = found["end"], found["noise"]
         self._add_general_verdicts(log)
@@ -63,24 +69,35 @@ class Marks:
         for index, level in log.severities.items():
             body = log.bodies[index].strip()
             if level >= SUSPECT and len(body) <= _LONGEST_TALLY and _TALLY.search(body):
-                self._add(log, Verdict(index, False, body.strip("=-*[] "), None))
-        for index in log.holding(("exit", "Exit", "non-zero", ": *** ")):
+                self._add(log, Verdict(index, False, body.strip("=-*[] ")))
+        for index in log.holding(("xit", "non-zero", ": *** ")):
             body = log.bodies[index].strip()
             # An exit status within a message, as in `error: git failed: exit status 1`, ends nothing.
-            if len(body) <= 2 * _LONGEST_TALLY and _EXIT.search(body) and log.indent(index) <= 2:
-                explains = log.severities.get(index, PLAIN) >= ERROR and body.count(": ") > 1
-                if not explains:
-                    self._add(log, Verdict(index, False, body, None, counts=False))
+            explains = log.severities.get(index, PLAIN) >= ERROR and body.count(": ") > 1
+            if (
+                len(body) <= 2 * _LONGEST_TALLY
+                and log.indent(index) <= 2
+                and not explains
+                and _EXIT.search(body)
+            ):
+                status = Verdict(index, False, body)
+                status.counts = False
+                self._add(log, status)
         for index, _ in log.find(_PASSING):
-            self._add(log, Verdict(index, True, log.bodies[index].strip("=-* "), None))
+            self._add(log, Verdict(index, True, log.bodies[index].strip("=-* ")))
 
     def _add(self, log: Excerpt, verdict: Verdict) -> None:
         index = verdict.index
-        # What a program logs along the way is no verdict, unless it is its last word.
-        logged = logged_level(log.bodies[index]) is not None and log.bodies[index][:1] in "0123456789{[t"
-        if index not in self.titles and index not in self.sections and (not logged or index >= len(log) - 2):
+        # What a program logs along the way is no verdict, unless it closes with its totals.
+        logged = is_timed(log.bodies[index]) or log.bodies[index].startswith(
+            ('{"', "level=", "INFO", "DEBUG")
+        )
+        closes = verdict.counts and index >= len(log) - 2
+        if index not in self.titles and index not in self.sections and (closes or not logged):
             self.verdicts.setdefault(index, verdict)
 
 
-def _quote(match: re.Match[str]) -> str:
-    return (match[match.lastindex] if match.lastindex else match[0]).strip()
+def _tool_verdict(index: int, match: re.Match[str], passed: bool, tool: Tool) -> Verdict:
+    verdict = Verdict(index, passed, match[match.lastindex or 0].strip(), tool)
+    verdict.quoted = bool(match.lastindex)
+    return verdict

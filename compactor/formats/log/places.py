@@ -12,14 +12,12 @@ LIBRARY, UNKNOWN, WORKSPACE = range(3)
 
 _FILE = r"(?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}+"
 _FRAME = (
-    r"(?:[|│] +)?(?:File \"[^\n]{1,400}\", line \d|at \S|from \S{1,300}:\d|# \S{1,300}:\d+:in |❯ [^\n]{1,300}:\d+:\d"
+    r"(?:File \"[^\n]{1,400}\", line \d|at \S|from \S{1,300}:\d|# \S{1,300}:\d+:in |❯ [^\n]{1,300}:\d+:\d"
     r"|#\d+ +(?:0x|\S{1,300}\(\d|\{main)|by 0x|\d+: +(?:0x|<|\w+::)|[\w$./<>@-]{8,300}+\([\w$]+\.(?:java|kt|scala):\d+\)$"
-    rf"|{_FILE}(?<=\.go):\d+(?: \+0x\w+)?$|{_FILE}(?<=\.py):\d+(?:: in \S+|: \w*| in \S+ *│|:)$|{_FILE}:\d+:in [`'][^\n:]*'$"
+    rf"|{_FILE}(?<=\.go):\d+(?: \+0x\w+)?$|{_FILE}(?<=\.py):\d+(?:: in \S+|: \w*| in \S+|:)$|{_FILE}:\d+:in [`'][^\n:]*'$"
     r"|\.\.\. \d+ (?:more|common|lines)|\[Previous line repeated)"
 )
-_DIAGNOSTIC = (
-    rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+(?:([:,]) ?\d+[\])]?|\))?(?::| -)? +(\S[^\n]{{0,40}})"
-)
+_DIAGNOSTIC = rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+(?:([:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{{1,200}}')?(?::| -)? +(\S[^\n]{{0,40}})"
 _ARROW = r"(?:-->|[┌╭]─\[?) ?\S+:\d"
 _PLACE = lazy(
     r"File \"([^\"]{1,400})\", line (\d+)|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"

@@ -31,6 +31,8 @@ _LEVEL_FIELDS = (
 _NUMERIC_LEVELS = {"10": "trace", "20": "debug", "30": "info", "40": "warn", "50": "error", "60": "fatal"}
 # Deleting hex digits too makes lines equal that differ in an id.
 _VARYING = b"0123456789abcdef"
+_COMMONEST = 6
+_RAREST = 12
 _MOST_TEMPLATES = 4_000
 _LONGEST_EXAMPLE = 2_000
 
@@ -90,7 +92,16 @@ class Census:
                 )
             template.count += count
 
-    def families(self) -> list[Template]:
+    def notable(self, lines: int) -> list[tuple[Template, float]]:
+        """The commonest templates and the rarest, each with a score."""
+        families = self._families()
+        rare = [template for template in families if template.count * 100 <= lines]
+        # Where hundreds of lines are each one of a kind, being rare says little.
+        surprise = 0.55 if len(rare) <= 3 * _RAREST else 0.2
+        common = [(template, 0.5 * 0.92**nth) for nth, template in enumerate(families[:_COMMONEST])]
+        return common + [(template, surprise) for template in rare[-_RAREST:]]
+
+    def _families(self) -> list[Template]:
         """Templates merged where they differ only in names and paths, the commonest first."""
         merged: dict[str, Template] = {}
         for template in self._templates.values():

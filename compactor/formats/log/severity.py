@@ -39,8 +39,9 @@ _CRASH = lazy(
 )
 _FAILURE = lazy(
     r"^(?:E {2,}\S|(?:FAIL|FAILED|FAILURE|ERROR|[Ee]rror|Failed|Failure)(?:[ :!\t]|$)|not ok |[✕✗✘×❌✖⨯] ?\S|--- FAIL"
-    r"|Traceback \(most|Caused by:|! \w)"
+    r"|(?:╭─+ )?Traceback \(most|Caused by:|! [A-Z].*\.$|CONFLICT )"
     r"|[a-z](?:Error|Exception|Failure|Failed)(?::(?!:)|$| \[| \()|[ \[.](?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])"
+    r"| FAILED[:! ]|\(error\): |Error\)$"
     r"| (?:✘|<<< |\.\.\. ERROR)|\d:\d+ +error |\*\*\*(?:Failed|Exception|Timeout)|[Aa]ssertion.{0,200} failed"
 )
 _LABELLED = lazy(
@@ -58,7 +59,8 @@ _ERROR_WORDS = (
     "error", "fail", "fatal", "panic", "exception", "abort", "cannot", "can't", "could not", "couldn't", "unable to",
     "denied", "not found", "invalid", "unexpected", "undefined", "mismatch", "missing", "refused", "rejected",
     "timeout", "crash", "conflict", "forbidden", "unauthorized", "corrupt", "does not exist", "not accessible",
-    "unsupported", "unknown", "incorrect", "illegal", "exceeded", "killed", "violat",
+    "not formatted", "would reformat", "would be reformatted", "out of date", "outdated", "not up to date",
+    "not reached", "not met", "differ", "treated as", "unsupported", "unknown", "incorrect", "illegal", "exceeded", "killed", "violat",
     "fehler", "fehlgeschlagen", "ausnahme", "erreur", "échec", "échoué", "impossible", "fallo", "falló", "fallit",
     "falha", "falhou", "erro", "mislukt", "fout", "błąd",
 )  # fmt: skip
@@ -128,7 +130,7 @@ def severity(line: str) -> int:
             return SUSPECT if worded and "deprecat" not in lowered else WARNING
         if text.startswith("{") or '" ' in text or not worded:
             return PLAIN
-        return SUSPECT if _FAILURE.search(text) or "fail" in lowered else PLAIN
+        return SUSPECT if _FAILURE.search(text) or "fail" in lowered or not text.isascii() else PLAIN
     label = _LABELLED.search(lowered)
     if label and label[1] and not text.startswith(("E  ", "FAILED")):
         return WARNING

@@ -16,12 +16,16 @@ _VARYING = lazy(r"\S*[\d/\\@]\S*|\"[^\"]*\"(?!:)|(?<!\w)'[^']*'|`[^`]*`|‘[^’
 _IDENTIFIER = lazy(r"\b(?:0x)?[0-9a-f]{7,}\b|[0-9a-f]{4}(?:-[0-9a-f]{4}){2}")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
-_CLOCK = lazy(r"\d\d:\d\d:\d\d[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
+_CLOCK = lazy(r"(?<!\d)\d\d:\d\d:\d\d(?!:)[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
 
 
 def template(text: str) -> str:
     """The line without its digits."""
     return text[:300].encode().translate(None, _DIGITS).decode()
+
+
+def is_timed(body: str) -> bool:
+    return bool(_CLOCK.search(body, 0, 60))
 
 
 def message(body: str) -> str:

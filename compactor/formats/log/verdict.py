@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.severity import ERROR, FATAL, LOGGED
+from compactor.formats.log.incidents import TRACEBACK
+from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, is_routine
+from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,64 +13,77 @@ if TYPE_CHECKING:
 
 # A program that dies says so within this many lines of the end.
 _LAST_WORDS = 6
+# A tool says no more than this after its verdict, tables aside. More is some other command's output.
+_AFTERWORD = 12
 _ENDS_THE_PROCESS = (
-    "panic: ", "fatal error: ", 'Exception in thread "main"', "Fatal Python error", "thread 'main'", "Unhandled exception",
-    "PHP Fatal error", "terminate called", "Segmentation fault", "Sanitizer",
+    "panic: ", "fatal error: ", 'Exception in thread "main"', "Fatal Python error", "thread 'main'",
+    "Unhandled exception", "PHP Fatal error", "terminate called", "Segmentation fault", "Sanitizer",
+    "DATA RACE", " Killed ", "core dumped",
 )  # fmt: skip
+# How a command-line tool gives up, as against how a logger writes its level.
+_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:error|fatal)(?:\[\w+\])?: ")
 
 
 def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool | None:
     job = survey.job
     if job.failed or job.succeeded:
         return job.succeeded
-    verdicts = sorted(survey.marks.verdicts.values(), key=lambda verdict: verdict.index)
-    passes = [verdict for verdict in verdicts if verdict.passed]
-    failures = [verdict for verdict in verdicts if not verdict.passed]
-    last_pass = passes[-1].index if passes else -1
-    later = [incident for incident in incidents if incident.head > last_pass]
-    # A service that marks every failed step has marked none.
+    verdicts = sorted(survey.marks.verdicts.values(), key=lambda found: found.index)
+    last_pass = next((found for found in reversed(verdicts) if found.passed), None)
+    failures = [found for found in verdicts if not found.passed]
+    passed_at = last_pass.index if last_pass else -1
+    later = [incident for incident in incidents if incident.head > passed_at]
+    # Where a service marks every failed step and has marked none, the job went on whatever it printed.
     failed = None if job.finished else False
 
-    if failures:
-        last = passes[-1] if passes else None
-        overruled = last and last.tool and last.index > failures[-1].index
-        if last and overruled and all(not failure.tool for failure in failures):
-            # Only the tool's own words are sure: the others may be what its tests printed.
-            return (
-                None if any(failure.counts for failure in failures) else _after_pass(survey, later, last_pass)
-            )
-        if (
-            last
-            and overruled
-            and last.tool
-            and last.tool.drives
-            and all(f.tool is not last.tool for f in failures)
-        ):
+    if failures and last_pass and last_pass.tool and passed_at > failures[-1].index:
+        if not any(failure.tool or failure.counts for failure in failures):
+            failures = []  # the exit statuses of programs that passing tests ran
+        elif last_pass.tool.drives and all(failure.tool is not last_pass.tool for failure in failures):
+            return None  # the build chose to ignore them
+        elif not any(failure.tool for failure in failures):
             return None
+    if failures or any(_is_failure(survey, incident, is_service, bool(last_pass)) for incident in later):
         return failed
-    if any(_is_failure(survey, incident, is_service, bool(passes)) for incident in later):
-        return failed
-    if not passes or any(incident.titled or _is_diagnosed(incident) for incident in incidents):
+    if not last_pass or any(_is_diagnosed(incident) for incident in incidents):
         return None
-    return _after_pass(survey, later, last_pass)
+    return True if _ends_quietly(survey, later, passed_at) else None
 
 
-def _after_pass(survey: Survey, later: list[Incident], last_pass: int) -> bool | None:
-    unfinished = any(start > last_pass for start in survey.marks.starts)
-    doubt = any(incident.severity >= LOGGED and survey.job.weights[incident.head] > 0.5 for incident in later)
-    return None if unfinished or doubt else True
+def _ends_quietly(survey: Survey, later: list[Incident], passed_at: int) -> bool:
+    weights = survey.job.weights
+    if any(start > passed_at for start in survey.marks.starts):
+        return False
+    if survey.job.finished:
+        return not any(found.severity >= LOGGED and weights[found.head] == 1 for found in later)
+    if any(found.severity >= SUSPECT for found in later):
+        return False
+    warned = {index for found in later for index in range(found.start, found.end)}
+    after = [
+        body.strip()
+        for index, body in enumerate(survey.log.bodies)
+        if index > passed_at and index not in warned
+    ]
+    prose = [text for text in after if any(map(str.isalpha, text)) and "  " not in text and "|" not in text]
+    prose = [text for text in prose if not is_routine(text[:200])]
+    return len(prose) <= _AFTERWORD and not any(text.startswith(("+ ", "$ ")) for text in prose)
 
 
 def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass: bool) -> bool:
     log = survey.log
-    head = log.bodies[incident.head]
-    if incident.titled or _is_diagnosed(incident):
+    head = log.bodies[incident.head][:200]
+    if _is_diagnosed(incident) or (_GIVES_UP.match(head) and not incident.similar):
         return not is_service
-    if incident.severity == FATAL and any(sign in head[:200] for sign in _ENDS_THE_PROCESS):
+    if incident.severity == FATAL and (after_pass or any(sign in head for sign in _ENDS_THE_PROCESS)):
+        return True
+    # Only an exception that nobody caught has a traceback from the top of a script, with no message above it.
+    if head.strip().startswith(TRACEBACK) and "".join(log.bodies[incident.head + 1 :][:1]).endswith(
+        "<module>"
+    ):
         return True
     after = [body for body in log.bodies[incident.end : incident.end + 60] if body.strip()]
     if len(after) > _LAST_WORDS or len(log) - incident.end > 60:
-        return incident.severity == FATAL and after_pass
+        return False
     if is_service:
         return (incident.severity == FATAL and len(after) <= 2) or (incident.severity == ERROR and not after)
     return incident.severity >= ERROR or (
@@ -77,4 +92,4 @@ def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass
 
 
 def _is_diagnosed(incident: Incident) -> bool:
-    return incident.located and incident.severity >= ERROR
+    return incident.titled or (incident.located and incident.severity >= ERROR)

@@ -22,7 +22,6 @@ def read_plain(stream: Stream, options: Options) -> Report:
 def as_text(found: Report, excerpt: Excerpt, lines: int) -> Report:
     """`found` is what the log reader made of the text; only its clear errors and focus matches stay."""
     pieces = [piece for piece in found.pieces if piece.rank < CONTEXT]
-    key = [] if not pieces or min(piece.rank for piece in pieces) > CAUSE else found.facts[:1]
     count = min(_MOST_AT_EACH_END, (len(excerpt) + 1) // 2)
     for end in (range(count), range(len(excerpt) - 1, len(excerpt) - 1 - count, -1)):
         nearer = None
@@ -36,6 +35,6 @@ def as_text(found: Report, excerpt: Excerpt, lines: int) -> Report:
             )
             size += min(len(text), 200) + 1
             pieces.append(nearer)
-    report = Report("text", [f"text: {counted(lines, 'line')}", *key], pieces, glue=found.glue)
+    report = Report("text", [f"text: {counted(lines, 'line')}", *found.facts[:1]], pieces, glue=found.glue)
     report.parts = found.parts
     return report

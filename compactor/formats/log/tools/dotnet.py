@@ -18,6 +18,6 @@ TOOLS = (
         (" Error(s)", "Build succeeded", "Build failed with "),
         drives=True,
         failed=r"([1-9]\d* Error\(s\))|Build FAILED|Build failed with .*",
-        passed=r"Build succeeded",
+        passed=r"Build succeeded|(\d+ Warning\(s\))(?=\n +0 Error)",
     ),
 )

@@ -27,6 +27,7 @@ TOOLS = (
         ("\n=== RUN ", "--- FAIL: ", "\nok  \t", "\nFAIL\t"),
         failed=r"FAIL\t(\S+(?: \[.*\])?)|FAIL$",
         passed=r"ok  \t(\S+)|PASS$",
+        unit="package",
         started=r"=== RUN ",
         refine=_judge_by_test,
     ),

@@ -10,6 +10,7 @@ TOOLS = (
         ("test result: ", " tests run: "),
         failed=r"test result: FAILED\. (\d+ passed; \d+ failed)|Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
         passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|Summary \[.*\] (\d+ tests? run: .*)|test result: ok",
+        unit="suite",
         started=r"running \d+ tests?$",
         section=r"---- \S.* stdout ----$",
         end=r"failures:$",

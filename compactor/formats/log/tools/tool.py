@@ -16,6 +16,7 @@ class Tool:
     passed   its passing verdict
     failed   its failing verdict; in either, a group holds what the summary quotes, if not the whole line
     drives   it runs other tools, so its verdict covers theirs but theirs says more
+    unit     what it gives a verdict for, if not for the whole run
     started  the start of a run, which has no outcome until a verdict follows
     title    the first line of one failure, whose details are indented under it
     section  the first line of one failure that runs until the next, a verdict or `end`
@@ -31,6 +32,7 @@ class Tool:
         passed: str = "",
         failed: str = "",
         drives: bool = False,
+        unit: str = "",
         started: str = "",
         title: str = "",
         section: str = "",
@@ -39,6 +41,7 @@ class Tool:
         refine: Callable[[Excerpt], None] | None = None,
     ) -> None:
         self.name, self.signs, self.drives, self.refine = name, signs, drives, refine
+        self.unit = unit
         self.patterns = {
             "failed": failed, "passed": passed, "started": started, "title": title, "section": section,
             "end": end, "noise": noise,
