@@ -18,6 +18,7 @@ class Draft:
     """In the text format `body` is the finished output. In the others it lacks summary and pointer.
 
     pointed  whether the trace's pointer found room
+    headed   whether the first line of `body` is the summary line, or what fits of it
     """
 
     def __init__(
@@ -28,9 +29,10 @@ class Draft:
         truncated: bool,
         summary: str = "",
         pointed: bool = False,
+        headed: bool = False,
     ) -> None:
         self.reading, self.tier, self.body, self.truncated = reading, tier, body, truncated
-        self.pointed = pointed
+        self.pointed, self.headed = pointed, headed
         self._summary = summary
 
     @property
@@ -104,12 +106,12 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
     if layout.size <= budget:
         select(reading.ordered, layout, min(budget, max(layout.size, report.ceiling or budget)))
         if text := layout.text():
-            return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer))
+            return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer), headed)
     if not reading.source.size:
         return Draft(reading, "snippet", "", False, summary)
     start = "" if summary else summary_line(reading).removesuffix(markers.TINY)
     body = markers.clip_bytes(f"{start} {markers.TINY}".lstrip(), budget)
-    return Draft(reading, "snippet", body, True, summary)
+    return Draft(reading, "snippet", body, True, summary, headed=not summary)
 
 
 def _layout(reading: Reading, summary: str, pointer: str) -> Layout:
