@@ -121,16 +121,9 @@ def compact(
 
 def _result(reading: Reading, output: Output) -> Result:
     draft = output.drafts[0] if output.drafts else Draft(reading, "snippet", "", True)
-    body = draft.body
-    if reading.options.format == "text" and draft.truncated:
-        first, _, rest = body.partition("\n")
-        shortened = markers.TINY in first and draft.summary.startswith(
-            first.partition(markers.TINY)[0].rstrip()
-        )
-        if first == draft.summary or shortened:
-            body = rest
-        if reading.source.trace:
-            body = body.removesuffix(markers.pointer(reading.source.trace.pointer) + "\n")
+    body = draft.body.partition("\n")[2] if draft.headed else draft.body
+    if draft.pointed and reading.source.trace:
+        body = body.removesuffix(markers.pointer(reading.source.trace.pointer) + "\n")
     return Result(text=output.text, notices=tuple(output.notices), **fields(draft, body))
 
 

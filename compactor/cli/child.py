@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import time
-from contextlib import suppress
 
 from compactor.cli.errors import CommandError, reason
 from compactor.cli.job_control import JobControl, signal_group
@@ -54,6 +53,8 @@ class Child(Source):
             os.close(inlet)
         self._group = self._process.pid
         self._terminal = JobControl(self._group)
+        # Whoever kills us outright, as agents do on a time-out, means the command too.
+        self._watchdog = _helper(f"read ended || kill -s KILL -- -{self._group}", subprocess.PIPE)
         self._deadline = time.monotonic() + (timeout or float("inf"))
         self._timed_out = False
         self._open = True
@@ -64,9 +65,6 @@ class Child(Source):
             while (status := self._status()) is None:
                 self._forward_signals()
                 yield self._read(min(TICK, self._enforce_timeout()))
-        except BaseException:
-            signal_group(self._group, signal.SIGTERM)  # nobody is left to read its output
-            raise
         finally:
             self._terminal.take_back()
         self._forward_signals()
@@ -121,8 +119,18 @@ class Child(Source):
             signal_group(self._group, signal.SIGKILL)
         elif self._open:
             # A daemon holds the pipe, and would die of its next write if nobody read it.
-            with suppress(OSError):
-                discard = ["head", "-c", str(_DISCARDED_BYTES)]
-                null = subprocess.DEVNULL
-                subprocess.Popen(discard, stdin=self._pipe, stdout=null, stderr=null, start_new_session=True)
+            _helper(f"exec head -c {_DISCARDED_BYTES}", self._pipe)
         os.close(self._pipe)
+        if self._watchdog:
+            self._watchdog.communicate(b"\n")
+
+
+def _helper(script: str, stdin: int) -> subprocess.Popen[bytes] | None:
+    """A shell that can outlive us. We do without it where there is none."""
+    null = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(
+            script, shell=True, stdin=stdin, stdout=null, stderr=null, start_new_session=True
+        )
+    except OSError:
+        return None

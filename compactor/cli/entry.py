@@ -23,7 +23,7 @@ def main() -> int:
             return _dispatch(sys.argv[1:])
         except CommandError as error:
             streams.say(str(error))
-            return error.status
+            return 0 if _answers_an_agent(sys.argv[1:]) else error.status
         except Exception as error:
             streams.say(f"internal error ({type(error).__name__}: {error})")
             return 1
@@ -31,6 +31,14 @@ def main() -> int:
         return _INTERRUPTED
     finally:
         gc.freeze()
+
+
+def _answers_an_agent(words: list[str]) -> bool:
+    """An agent would take a usage error's status for an objection to its command."""
+    from compactor.cli.table import AGENTS
+
+    hooked = words[:2] in (["hook", agent] for agent in AGENTS)
+    return hooked and not {"--install", "--uninstall"} & set(words) and not sys.stdin.isatty()
 
 
 def _dispatch(words: list[str]) -> int:

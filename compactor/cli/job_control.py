@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import signal
+import time
 from contextlib import suppress
 
 
@@ -24,6 +25,7 @@ class JobControl:
         if number in (signal.SIGTTIN, signal.SIGTTOU):
             if not _pass_terminal(os.getpgrp(), self._group):
                 _stop_self(number)  # in the background, until `fg`
+                time.sleep(0.1)  # an orphaned job cannot stop, and must not spin
             signal_group(self._group, signal.SIGCONT)
         elif number == signal.SIGTSTP and self.take_back():
             # Ctrl-Z reached only the command. This stops the rest of our pipeline, and us by `suspend`.

@@ -15,11 +15,12 @@ _CODEX_HEADER = re.compile(
 _CODEX_EXIT = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,9})")
 
 _SEPARATORS = re.compile(r"[|;&()`{}\n]")
-_LAUNCHERS = re.compile(
+# What may stand before the program itself: launchers, with their options and numbers.
+_LAUNCHER = re.compile(
     r"env|time|timeout|nice|nohup|sudo|command|exec|xargs|stdbuf|if|then|else|do|while|!"
-    r"|(?:ba|z|da)?sh|uvx?|pipx|poetry|pdm|hatch|python[\d.]{0,5}|py"
+    r"|(?:ba|z|da)?sh|uvx?|pipx|poetry|pdm|hatch|python[\d.]{0,5}|py|run|tool|-.*|[\d.]*[smh]?"
 )
-_VIEWERS = {"cat", "bat", "sed", "head", "tail", "nl", "awk", "less", "more", "show", "type", "Get-Content"}
+_VIEWERS = {"cat", "bat", "sed", "head", "tail", "nl", "awk", "less", "more", "type", "Get-Content"}
 _SOURCE_FILE = re.compile(
     r"(?:\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|dart|[ch](?:pp|xx|c|h)?|mm?|cs|fs|rb|php|p[lm]|lua|r|jl"
     r"|exs?|erl|hs|ml|clj|zig|nim|(?:ba|z)?sh|ps1|sql|vue|svelte|s?css|tf|proto|gradle|cmake)"
@@ -63,10 +64,9 @@ def wants_original(command: str) -> bool:
     for stage in _SEPARATORS.split(command):
         words = [word.strip("'\"$") for word in stage.split() if "=" not in word]
         names = [word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe") for word in words]
-        launched = names if names and _LAUNCHERS.fullmatch(names[0]) else names[:1]
-        if "compactor" in launched:
-            return True
-        if _VIEWERS & {*launched, *names[1:2]} and any(map(_SOURCE_FILE.search, names)):
+        program = next((name for name in names if not _LAUNCHER.fullmatch(name)), "")
+        views = program in _VIEWERS or (program == "git" and "show" in names)
+        if program == "compactor" or (views and any(map(_SOURCE_FILE.search, names))):
             return True
     return bool(_TRACE_FILE.search(command))
 

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 # GitHub shows ten errors a step, of 4,096 characters each, and drops a step summary over 1 MiB.
 _MOST_FAILURES = 10
-_LONGEST_MESSAGE, _LONGEST_PROPERTY = 3_000, 250
+# Escaping can make a text three times as long.
+_LONGEST_MESSAGE, _LONGEST_PROPERTY = 900, 200
 _LARGEST_SUMMARY = 1024 * 1024
 _SMALLEST_REPORT = 4_000
 _GITHUB_DATA = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -117,7 +118,7 @@ def _azure_section(header: str, failures: list[Failure]) -> list[str]:
 
 def _gitlab_section(header: str, failures: list[Failure]) -> list[str]:
     mark = f"{int(time.time())}:compactor"
-    lines = [f"\x1b[0Ksection_start:{mark}[collapsed={'false' if failures else 'true'}]\r\x1b[0K{header}"]
+    lines = [f"\x1b[0Ksection_start:{mark}[collapsed=true]\r\x1b[0K{header}"]
     for failure in failures:
         place = f"{failure.path}:{failure.line}" if failure.path and failure.line else failure.path
         lines.append(f"{place}: {_titled(failure)}" if place else _titled(failure))

@@ -1,0 +1,92 @@
+import re
+
+import pytest
+from processes import LOG, cli, log
+
+from compactor.integrations import ci
+from compactor.model import Failure
+from compactor.options import Options
+from compactor.pipeline import Reading
+from compactor.reading.source import Source
+
+COMPILER = log(middle="src/app.c:14:3: error: 'total' undeclared") + b"make: *** [Makefile:3: app] Error 1\n"
+HOSTILE = b"::add-mask::hunter22\n" + log(
+    middle="ERROR: login as hunter22 ##[set-env name=A]b ##vso[task.complete]x\n  ::error::forged\n```"
+)
+
+
+def reading(*failures, exit_code=1):
+    made = Reading(Source([b"text\n"], None, "make", exit_code), Options(under_runner=True))
+    made.report.failures = failures
+    return made
+
+
+def test_github_gets_annotations_and_a_step_summary(project):
+    summary = project / "summary.md"
+    summary.write_text("earlier")
+    result = cli("--ci", "github", "-b", 300, data=COMPILER, env={"GITHUB_STEP_SUMMARY": str(summary)})
+    assert result.data == cli("-b", 300, data=COMPILER).data
+    assert re.match(r"::error file=src/app\.c,line=14[,:].*'total' undeclared", result.err)
+    assert summary.read_text() == "earlier\n\n" + cli("--format", "markdown", data=COMPILER).out
+
+
+def test_the_step_summary_stays_within_its_limit(project):
+    summary = project / "summary.md"
+    summary.write_bytes(b"x" * (2**20 - 500))
+    cli("--ci", "github", data=COMPILER, env={"GITHUB_STEP_SUMMARY": str(summary)})
+    assert 2**20 - 500 < summary.stat().st_size <= 2**20
+    result = cli("--ci", "github", data=LOG, env={"GITHUB_STEP_SUMMARY": str(project)})
+    assert result.status == 0 and "step summary was not written" in result.err
+
+
+def test_escapes():
+    failure = Failure("50%\n]; b", "t: a,b", "a;b,c].py", 7)
+    assert (
+        ci.report("github", [reading(failure)])
+        == "::error file=a;b%2Cc].py,line=7,title=t%3A a%2Cb::50%25%0A]; b\n"
+    )
+    header, issue, end = ci.report("azure", [reading(failure)]).splitlines()
+    assert header.startswith("##[group]compactor: FAILED") and end == "##[endgroup]"
+    assert (
+        issue
+        == "##vso[task.logissue type=error;sourcepath=a%3Bb,c%5D.py;linenumber=7;]t: a,b: 50%AZP25%0A]; b"
+    )
+
+
+def test_gitlab_section():
+    text = ci.report("gitlab", [reading(Failure("boom", "", "a.py", 7))])
+    assert re.fullmatch(
+        r"\x1b\[0Ksection_start:\d+:compactor\[collapsed=true\]\r\x1b\[0Kcompactor: FAILED.*\n"
+        r"a\.py:7: boom\n\x1b\[0Ksection_end:\d+:compactor\r\x1b\[0K\n",
+        text,
+    )
+
+
+def test_how_many_annotations():
+    lines = ci.report("github", [reading(*[Failure("%" * 9000)] * 30)]).splitlines()
+    assert len(lines) == 10 and all(len(line) <= 4096 for line in lines)
+    assert ci.report("github", [reading()]).startswith("::error title=compactor::FAILED (make")
+    assert ci.report("github", [reading(Failure("logged, but harmless"), exit_code=0)]) == ""
+
+
+def test_paths_start_at_the_top_of_the_checkout(project, monkeypatch):
+    (project / "web").mkdir()
+    (project / "web" / "a.js").touch()
+    monkeypatch.chdir("web")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project))
+    failures = [Failure("boom", "", path, 1) for path in ("./a.js", str(project / "web" / "a.js"))]
+    assert ci.report("github", [reading(*failures)]) == "::error file=web/a.js,line=1::boom\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "env"),
+    [([], {"GITHUB_ACTIONS": "true"}), (["--follow"], {"TF_BUILD": "True"}), (["--ci", "github"], {})],
+)
+def test_quoted_text_neither_acts_nor_leaks(project, options, env):
+    summary = project / "summary.md"
+    summary.touch()
+    result = cli(*options, "--exit-code", 1, data=HOSTILE, env={"GITHUB_STEP_SUMMARY": str(summary), **env})
+    assert "login as ***" in result.out and not re.search(r"(?m)^\s*::", result.out)
+    assert not re.search(
+        r"hunter22|##(vso)?\[|::error::forged", result.out + result.err + summary.read_text()
+    )

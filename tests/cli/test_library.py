@@ -1,0 +1,81 @@
+import dataclasses
+import io
+import json
+
+import pytest
+from processes import ERROR, LOG, cli, log
+
+from compactor import compact
+
+
+@pytest.mark.parametrize("data", [LOG, LOG.decode(), io.BytesIO(LOG)], ids=["bytes", "str", "file"])
+def test_the_text_is_the_commands(data):
+    assert compact(data, max_bytes=500, focus="step 77").text == cli("-b", 500, "-f", "step 77", data=LOG).out
+
+
+def test_the_fields_are_those_of_the_json_format():
+    result = compact(LOG, format="json", command="make", exit_code=2)
+    envelope = json.loads(cli("--format", "json", "--command", "make", "--exit-code", 2, data=LOG).out)
+    assert dataclasses.asdict(result) == {**envelope, "text": result.text, "notices": ()}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.ok = True
+
+
+def test_the_snippet_lacks_summary_and_pointer():
+    result = compact(LOG, exit_code=1, trace=True)
+    assert result.text == f"{result.summary}\n{result.snippet}[full output: compactor show {result.trace}]\n"
+    assert ERROR in result.snippet and result.full_payload is None and result.ok is False
+    for budget in range(1, 120, 7):
+        assert "FAILED" not in compact(LOG, exit_code=1, command="make all", max_bytes=budget).snippet
+
+
+def test_what_fits():
+    result = compact("small\n")
+    assert (result.tier, result.full_payload, result.snippet, result.truncated) == (
+        "full",
+        "small\n",
+        None,
+        False,
+    )
+    assert result.input == {"bytes": 6, "lines": 1}
+
+
+def test_baseline_as_bytes_path_or_trace(project):
+    passing = log(middle="all well")
+    (project / "passing.log").write_bytes(passing)
+    baselines = (passing, project / "passing.log", compact(passing, trace=True).trace)
+    assert len({compact(LOG, baseline=baseline).text for baseline in baselines}) == 1
+
+
+def test_settings_are_not_read(project, monkeypatch):
+    (project / ".compactor.toml").write_text("max-bytes = 1")
+    monkeypatch.setenv("COMPACTOR_MAX_BYTES", "1")
+    assert compact("small").text == "small"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"data": None},
+        {"data": io.StringIO("text")},
+        {"max_bytes": 0},
+        {"max_bytes": "4k"},
+        {"max_tokens": True},
+        {"level": ["minimal"]},
+        {"type": "pdf"},
+        {"tokenizer": "nope"},
+        {"encoding": 8},
+        {"focus": [1]},
+        {"keep": "("},
+        {"exit_code": "1"},
+        {"command": ["make"]},
+        {"redact": "no"},
+        {"root": 3},
+        {"baseline": "missing.log"},
+        {"format": "json", "max_bytes": 10},
+    ],
+    ids=lambda arguments: next(iter(arguments)),
+)
+def test_bad_arguments(arguments):
+    with pytest.raises(ValueError):
+        compact(**{"data": b"text", **arguments})

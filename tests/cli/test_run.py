@@ -1,0 +1,124 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from processes import (
+    ERROR,
+    LOG,
+    assert_fails,
+    cli,
+    finish,
+    posix_only,
+    python,
+    read_until,
+    start,
+    trace_id,
+    wait_until,
+)
+
+pytestmark = posix_only
+READY = "open('ready', 'w').close(); import time; time.sleep(100)"
+
+
+def is_running(pid):
+    if sys.platform == "linux":  # an orphan may stay a zombie, where nothing reaps it
+        try:
+            return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+        except OSError:
+            return False
+    return subprocess.call(["kill", "-0", str(pid)], stderr=subprocess.DEVNULL) == 0
+
+
+@pytest.mark.parametrize(("script", "status"), [("exit 0", 0), ("exit 3", 3), ("kill -9 $$", 137)])
+def test_the_status_is_the_commands(script, status):
+    result = cli("run", "--", "sh", "-c", script)
+    assert (result.status, result.out, result.err.count("FAILED")) == (status, "", int(bool(status)))
+
+
+def test_commands_that_cannot_start(project):
+    (project / "plain").touch()
+    assert_fails(cli("run", "--", "no-such-program"), 127, "no-such-program")
+    assert_fails(cli("run", "--", "echo hi"), 127, "no shell")
+    assert_fails(cli("run", "--", "./plain"), 126, "./plain")
+
+
+def test_stdin_goes_through_and_both_streams_keep_their_order():
+    script = 'echo 1; echo 2 >&2; cat; echo "$0" >&2'
+    result = cli("run", "--", "sh", "-c", script, "$HOME *", data=b"3\n")
+    assert (result.out, result.err) == ("1\n2\n3\n$HOME *\n", "")
+
+
+def test_summary_and_trace():
+    result = cli("run", "--", "sh", "-c", "cat; exit 4", data=LOG)
+    assert result.out.startswith("FAILED (sh -c 'cat; exit 4', exit code 4)") and ERROR in result.out
+    assert cli("show", trace_id(result.out)).data == LOG
+    assert "compactor show" not in cli("run", "--no-trace", "--", "cat", data=LOG).out
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_signals_reach_the_command(project, name):
+    number = getattr(signal, name)
+    code = f"import signal; signal.signal(signal.{name}, lambda *_: (print('bye'), exit(7))); {READY}"
+    process = start(
+        "run", "--format", "json", *python(code), preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    )
+    wait_until((project / "ready").exists)
+    process.send_signal(number)
+    report = json.loads(finish(process).out)
+    assert (process.status, report["full_payload"], report["incomplete"]) == (7, "bye\n", True)
+
+
+def test_a_command_that_dies_of_the_signal(project):
+    process = start("run", *python(f"print('so far'); {READY}"))
+    wait_until((project / "ready").exists)
+    process.terminate()
+    assert (finish(process).status, process.out) == (143, "so far\n")
+    assert "incomplete" in process.err
+
+
+def test_killing_compactor_kills_the_command(project):
+    with start("run", *python(f"import os; open('pid', 'w').write(str(os.getpid())); {READY}")) as process:
+        wait_until((project / "ready").exists)
+        process.kill()
+    wait_until(lambda: not is_running(int((project / "pid").read_text())))
+
+
+def test_a_daemon_neither_holds_us_up_nor_dies_of_the_pipe(project):
+    os.mkfifo("go")
+    result = cli("run", "--", "sh", "-c", "(cat go; echo late; touch survived) & echo started")
+    assert (result.status, result.out) == (0, "started\n")
+    (project / "go").write_text("now\n")
+    wait_until((project / "survived").exists)
+
+
+def test_timeout_ends_the_whole_group_even_if_it_ignores_the_request():
+    result = cli("run", "--timeout", "0.5", "--", "sh", "-c", "trap '' TERM; sleep 100 & echo $!; wait")
+    assert result.status == 124 and "timed out after 0.5 s" in result.err
+    wait_until(lambda: not is_running(int(result.out)))
+
+
+def test_timeout_of_a_command_that_closed_its_output():
+    assert cli("run", "--timeout", "0.2", "--", "sh", "-c", "exec sleep 100 >&- 2>&-").status == 124
+
+
+def test_closed_stdout_keeps_the_status_and_the_trace():
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = cli("run", "--", "sh", "-c", "cat; exit 5", data=LOG, stdout=writer)
+    os.close(writer)
+    assert (result.status, result.err) == (5, "")
+    assert cli("show", "last").data == LOG
+
+
+def test_follow_reports_errors_and_a_heartbeat_while_the_input_is_open():
+    data = f"::add-mask::hunter22\n{ERROR} as hunter22\n{ERROR} as hunter22\n".encode()
+    process = start("--follow", env={"GITHUB_ACTIONS": "true"})
+    process.stdin.write(data)
+    process.stdin.flush()
+    seen = read_until(process.stderr, "3 lines, 2 errors")
+    assert seen.count(f"{ERROR} as ***") == 1 and "hunter22" not in seen
+    assert finish(process).data == data
