@@ -101,7 +101,7 @@ def flattened(text: str) -> str:
 
 
 def _is_constant(name: str, signature: str, node: Node) -> bool:
-    if "=" not in signature or node.type.startswith("enum"):
+    if not name or "=" not in signature or node.type.startswith("enum"):
         return False
     return name.isupper() or bool(_IMMUTABLE.search(signature.partition(name)[0]))
 
@@ -135,7 +135,7 @@ def _name(node: Node) -> tuple[Node | None, bool]:
         inner = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
         if inner is None:
             declarator = node.type.endswith("declarator")
-            fitting = (*_NAME_HOLDERS, "identifier", "type_identifier")
+            fitting = (*_NAME_HOLDERS, "identifier", "type_identifier", "name")
             children = node.named_children[:8]
             holders = [child for child in children if child.type in _NAME_HOLDERS]
             inner = next(

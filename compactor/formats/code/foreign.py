@@ -14,7 +14,11 @@ _LINE_STARTS = (
     rb"[^\s\"'#*]{1,400}\.\w{1,5}(?::\d{1,9}(?::|$)|\(\d{1,9},\d{1,9}\):)|\S{1,400}: line \d{1,9}: ",
     rb" {0,12}--> \S|[ >]{0,12}\d{1,9} \|(?: |$)(?![\d ]{0,80}[|;,)])|[ |]{0,200}+\^[~^]{2}|@@ -\d",
     # Test runners, build tools and services.
-    rb"E {3}[^\s=]|[_=]{3,200} [^\s=]|--- FAIL|\[?(?:FAIL|FAILED|ERROR|FATAL|BUILD FAILED)\]?(?:$| {1,9}[\w./])",
+    rb"E {3}[^\s=]|[_=]{3,200} [^\s=]|--- FAIL",
+    rb"\[?(?:FAIL|FAILED|ERROR|FATAL|BUILD FAILED)\]?(?:$| {1,9}[\w./])",
     rb"\[INFO\] |npm (?:ERR!|error)|##\[|g?make(?:\[\d{1,3}\])?: |\[?\d{4}-\d\d-\d\d[T ]\d\d:",
 )
 TOOL_OUTPUT = lazy(b"(?m)^(?:" + b"|".join(_LINE_STARTS) + b")")
+COMPLAINT = lazy(
+    r"(?i)(?=[^\s#/*-].{0,200} )[^=]{0,200}?\b(?:fail(?:ed|ure)|errors?|exit (?:status|code))[:.]?(?!\S)"
+)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import chain, islice
 
-from compactor.formats.code.foreign import TOOL_OUTPUT
+from compactor.formats.code.foreign import COMPLAINT, TOOL_OUTPUT
 from compactor.formats.code.languages import language_named
 from compactor.formats.code.names import by_first_line, by_path
-from compactor.formats.code.sniff import statements
+from compactor.formats.code.sniff import is_statement, statements
 from compactor.formats.code.syntax import Syntax
 from compactor.model import Unfit
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_VOTERS = 1_000
+_VOTERS, _ENDING = 1_000, 10
 _LARGEST_TRIAL = 300_000
 
 
@@ -58,7 +58,16 @@ def _damage(syntax: Syntax) -> int:
 
 def _holds_tool_output(syntax: Syntax) -> bool:
     lines = (syntax.line_at(match.start()) for match in TOOL_OUTPUT.finditer(syntax.data))
-    return any(_is_unquoted(line, syntax) for line in lines)
+    ending = range(max(1, len(syntax.lines) - _ENDING), len(syntax.lines) + 1)
+    complaints = (line for line in ending if _is_complaint(syntax.lines[line - 1], syntax.language.name))
+    return any(_is_unquoted(line, syntax) for line in chain(lines, complaints))
+
+
+def _is_complaint(text: str, language: str) -> bool:
+    """Whether a line is some unknown tool's report of a failure."""
+    # In these languages a call needs no brackets, as in `error "no input"`.
+    called = language in ("Shell", "Ruby", "Perl") and any(mark in text for mark in "\"'$")
+    return bool(COMPLAINT.match(text)) and not called and not is_statement(text.strip())
 
 
 def _is_unquoted(line: int, syntax: Syntax) -> bool:

@@ -96,7 +96,7 @@ def _c(name: str, grammar: str) -> Language:
         scopes="namespace_definition",
         wrappers="template_declaration",
         type_words=r"(?:class|struct|union|enum)(?: [A-Z][A-Z_]{2,40}(?= [A-Z]\w{1,200}(?: [:{f]|$)))?",
-        function_head=_TYPED_FUNCTION,
+        function_head=rf"{_TYPED_FUNCTION}|{_NOT_A_CALL}([a-z_]\w{{0,200}}) ?\([^;]*\)$",
         bare_calls=True,
     )
 

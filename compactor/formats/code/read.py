@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from compactor.options import Options
     from compactor.reading.stream import Stream
 
-LARGEST_SOURCE = 10_000_000
+LARGEST_SOURCE = 5_000_000
 # With fewer definitions an outline says little, so the start of the source fills the room.
 _FEW_DEFINITIONS = 2
 _BYTES_PER_WEIGHT, _HEAVIEST = 600, 6

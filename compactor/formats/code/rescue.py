@@ -73,12 +73,15 @@ def _is_misread(symbol: Symbol, head: tuple[int, str] | None, first_error: int, 
 def _heads(syntax: Syntax, first_error: int) -> dict[int, tuple[int, str]]:
     """The kind and name of what each line seems to define."""
     heads = {}
-    for line, text in enumerate(syntax.lines, 1):
-        text = text.strip()[:_WIDTH]
+    for line, whole in enumerate(syntax.lines, 1):
+        text = whole.strip()[:_WIDTH]
         for kind, pattern in syntax.language.heads.items():
             if match := pattern.match(text):
-                if not _is_surely_quoted(line, first_error, syntax):
-                    heads[line] = kind, match[match.lastindex or 0]
+                name = match[match.lastindex or 0]
+                # A name with nothing before it defines something only in the margin or before a brace.
+                call = text.startswith(name) and whole[0].isspace() and not text.endswith("{")
+                if not call and not _is_surely_quoted(line, first_error, syntax):
+                    heads[line] = kind, name
                 break
     return heads
 

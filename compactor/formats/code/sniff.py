@@ -44,7 +44,7 @@ def sniff(sample: Sample) -> bool:
     kept = list(islice(statements(lines), _PROBE))
     if len(kept) < _PROBE and len(sample.data) > sum(map(len, sample.lines)) * 2 and not sample.stamp:
         lines = sample.data.decode("utf-8", "replace").split("\n")  # the sample is nearly all comment
-    elif not any(_is_statement(line.strip()) for line in kept[:_OPENING]):
+    elif not any(is_statement(line.strip()) for line in kept[:_OPENING]):
         return False
     return _reads_as_source(list(islice(statements(lines), _MOST_STATEMENTS)))
 
@@ -55,7 +55,7 @@ def _reads_as_source(lines: list[str]) -> bool:
         text = line.strip()
         if place == _OPENING and odd > _OPENING * 3 // 4:
             return False
-        if _is_statement(text):
+        if is_statement(text):
             fitting += 1
         elif not (text.endswith((",", "\\")) or ", // " in text) and not (
             fitting and line[0] in " \t" and len(text) < 60
@@ -64,6 +64,8 @@ def _reads_as_source(lines: list[str]) -> bool:
             sentences += line[0].isalpha() and text.count(" ") >= 5 and "(" not in text
     if not fitting or fitting < _LEAST_SHARE * (fitting + odd):
         return False
+    if sum(" " not in line and bool(by_path(line)) for line in lines) >= 2:
+        return False  # search hits under the names of their files
     from compactor.formats.code.foreign import TOOL_OUTPUT
     from compactor.formats.code.votes import most_votes
 
@@ -96,7 +98,7 @@ def statements(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
-def _is_statement(text: str) -> bool:
+def is_statement(text: str) -> bool:
     first, _, rest = text.replace("\t", " ").partition(" ")
     text = text.partition(" // ")[0].partition("/*")[0].partition("  # ")[0].rstrip() or text
     rest = rest.lstrip()

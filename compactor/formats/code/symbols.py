@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # In a larger file the top level alone overfills any budget, so function bodies are skipped.
 _LARGEST_WALKED_WHOLE = 1_000_000
-_DEEPEST = 200
+_DEEPEST, _MOST_LEVELS = 200, 40
 _LOCAL_SCOPES = frozenset({
     "arrow_function", "function_expression", "func_literal", "lambda", "lambda_expression", "lambda_literal",
     "anonymous_function", "do_block", "static_initializer", "anonymous_initializer", "for_statement",
@@ -95,6 +95,6 @@ def nest(symbols: list[Symbol]) -> list[Symbol]:
                 continue
             assigned.add((symbol.parent, symbol.name))
         nested.append(symbol)
-        if symbol.kind in (FUNCTION, TYPE, CONSTANT, VARIABLE):
+        if symbol.kind in (FUNCTION, TYPE, CONSTANT, VARIABLE) and symbol.depth < _MOST_LEVELS:
             around.append(symbol)
     return nested

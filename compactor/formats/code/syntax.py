@@ -19,18 +19,21 @@ if TYPE_CHECKING:
 # Error recovery can take quadratic time. Real source is parsed in a small part of this allowance.
 _SECONDS, _SECONDS_PER_MB = 3.0, 3.0
 _FEED = 2_048
+# The Python grammar overruns a buffer, and ends the process, some way beyond this many levels.
+_MOST_INDENTS = 250
 _QUOTED = ("comment", "string", "heredoc", "text", "nowdoc", "uninterpreted", "preproc_arg")
 
 
 class Syntax:
-    """`root` is None for a language without a grammar. Lines count from 1."""
+    """`root` is None without a grammar, or for a text too deep for one. Lines count from 1."""
 
     def __init__(self, lines: Sequence[str], language: Language) -> None:
         self.lines, self.language = lines, language
         encoded = [line.encode() for line in lines]
         self.data = b"\n".join(encoded) + b"\n"
         self.starts = [0, *accumulate(len(line) + 1 for line in encoded)]
-        self.root = _parse(self.data, language.grammar) if language.grammar else None
+        parsable = language.grammar and not _is_too_deep(lines)
+        self.root = _parse(self.data, language.grammar) if parsable else None
 
     def line_at(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.lines))
@@ -59,6 +62,11 @@ class Syntax:
                 found.append(node)
             pending += broken[::-1]
         return found
+
+
+def _is_too_deep(lines: Sequence[str]) -> bool:
+    indents = {len(line) - len(line.lstrip()) for line in lines if line.strip()}
+    return len(indents) > _MOST_INDENTS
 
 
 def _parse(data: bytes, grammar: str) -> Node:

@@ -29,6 +29,8 @@ class Passage:
     aside    an example, a badge or a list of links, which makes a poor opening
     """
 
+    __slots__ = ("aside", "first", "heading", "last", "level")
+
     def __init__(self, first: int, last: int, level: int = 0, aside: bool = False) -> None:
         self.first, self.last, self.level, self.aside = first, last, level, aside
         self.heading: Passage | None = None

@@ -92,7 +92,8 @@ def _is_heading(lines: Sequence[str], place: int) -> bool:
     line = lines[place]
     before, after = lines[place - 1] if place else "", "".join(lines[place + 1 : place + 2])
     if line.startswith("#"):
-        return line.lstrip("#").startswith(" ") and not (before and after) and not after.startswith("# ")
+        comment = line.startswith("# ") and ((before and after) or after.startswith("# "))
+        return line.lstrip("#").startswith(" ") and not comment
     underlined = len(after) >= 3 and after[0] in "=-~^*" and not after.strip(after[0])
     return underlined and abs(len(after) - len(line)) < 4 and before in ("", after)
 
