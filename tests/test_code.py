@@ -226,3 +226,7 @@ def test_mutated_source_stays_within_the_budget(language, start, cut, inserted, 
     text = source(language)
     mutated = text[:start] + inserted + text[start + cut :]
     assert len(outline(mutated, type="code", max_bytes=budget, focus=[focus]).encode()) <= budget
+
+
+def test_shell_functions_of_plain_commands():
+    assert outline("copy() {\n  cp a b\n}\n\nlist() {\n  ls\n}\n").startswith("Shell code")

@@ -155,3 +155,8 @@ def test_past_the_limit_it_is_plain_text(monkeypatch, form):
 def test_mutated_documents_stay_within_the_budget(form, start, inserted, budget, focus):
     text = FORMS[form][:start] + inserted + FORMS[form][start + 30 :]
     assert len(shrink(text, type="text", max_bytes=budget, focus=[focus]).text.encode()) <= budget
+
+
+def test_short_lines_under_headings_are_a_document():
+    text = "".join(f"## Bed {n}\n\n" + "sweet peas\n" * 20 + "\n" for n in range(30))
+    assert "## Bed 15" in shrink(text).text

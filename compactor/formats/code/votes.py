@@ -87,12 +87,13 @@ _SIGNS = {
     ),
     "Lua": (r"local (?:function |\w+ = )|(?:if|elseif) [^\[;]* then$|function \w+[.:]\w+\("),
 }
-# A line that opens a file in only one language counts for several.
+# A line that only one language has in the margin counts for several.
 _SURE_SIGNS = {
     "Go": r"package \w+$",
     "Java": r"package [a-z][\w.]+;|import (?:static )?[a-z]+\.[\w.]+\*?;",
     "Kotlin": r"package \w+\.[\w.]+$",
     "C#": r"using System[\w.]*;",
+    "Shell": r"[\w:-]+ ?\(\) ?\{$|function [\w:-]+ \{$",
 }
 _SURE = 5
 # A dialect also has all the signs of its base.
@@ -110,7 +111,7 @@ def tally(lines: Sequence[str]) -> dict[str, int]:
     texts = [line.strip()[:_WIDTH] for line in lines]
     votes = {name: sum(map(bool, map(re.compile(signs).match, texts))) for name, signs in _SIGNS.items()}
     for name, signs in _SURE_SIGNS.items():
-        votes[name] += _SURE * any(map(re.compile(signs).match, texts))
+        votes[name] += _SURE * any(map(re.compile(signs).match, lines))
     for dialect, base in _BASES.items():
         if votes[dialect]:
             votes[dialect] += votes[base]

@@ -64,6 +64,8 @@ def is_document(sample: Sample) -> bool:
             flowing += wrapped or alone or ". " in text or "。" in text
         elif text.startswith(("- ", "* ", "|", "> ", "[", "![", "<", ".. ", ":", "===", "---", "~~~")):
             marked += not text[1:2].isdigit()
+        elif headings >= 2 and text.rstrip(".:").replace(" ", "").isalpha():
+            continue  # a few plain words under a heading speak for neither side
         elif not (len(before) > 50 and text.endswith(_SENTENCE_ENDS)):
             others.append(text)
             if len(others) >= _GIVE_UP_AFTER and len(others) > 4 * (prose + marked + headings):
