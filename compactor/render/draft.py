@@ -106,6 +106,7 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
     if layout.size <= budget:
         select(reading.ordered, layout, min(budget, max(layout.size, report.ceiling or budget)))
         if text := layout.text():
+            headed = headed and text.startswith(heading + "\n")  # a JSON document holds it inside
             return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer), headed)
     if not reading.source.size:
         return Draft(reading, "snippet", "", False, summary)
