@@ -72,8 +72,9 @@ def _install(agent: str, call: Call) -> int:
     if len(call.flags.keys() - {"no-config"}) > 1:
         raise CommandError("--install and --uninstall take no other option; put settings in a config file")
     wanted = "install" in call.flags
-    path = settings_path(agent)
+    path = "the settings file"
     try:
+        path = settings_path(agent)
         changed = set_installed(agent, path, wanted)
     except (OSError, ValueError) as error:
         raise CommandError(f"{path} is left as it is: {reason(error)}", UNREADABLE) from None

@@ -7,6 +7,7 @@ import os
 import shlex
 import stat
 import sys
+from contextlib import suppress
 from itertools import islice
 
 from compactor.places import user_directory
@@ -48,7 +49,9 @@ class Trace:
 class Store:
     def __init__(self, directory: str | None = None, max_bytes: int = 10**9, max_days: float = 14) -> None:
         self.is_default = directory is None
-        self.directory = os.path.abspath(directory or os.path.join(user_directory("state"), "traces"))
+        self.directory = directory or os.path.join(user_directory("state"), "traces")
+        with suppress(OSError):  # the current directory was deleted, which saving will report
+            self.directory = os.path.abspath(self.directory)
         self.max_bytes, self.max_days = max_bytes, max_days
 
     @classmethod

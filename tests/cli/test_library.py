@@ -29,6 +29,11 @@ def test_the_snippet_lacks_summary_and_pointer():
         assert "FAILED" not in compact(LOG, exit_code=1, command="make all", max_bytes=budget).snippet
 
 
+def test_the_snippet_of_a_json_document_is_the_whole_document():
+    result = compact(json.dumps({"items": list(range(5000))}), max_bytes=300)
+    assert json.loads(result.snippet) == json.loads(result.text)
+
+
 def test_what_fits():
     result = compact("small\n")
     assert (result.tier, result.full_payload, result.snippet, result.truncated) == (
