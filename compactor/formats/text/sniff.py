@@ -15,7 +15,7 @@ _PAGE_OPENINGS = ("<!doctype html", "<html", "<head", "<body")
 _PAGE_TAGS = (b"</p>", b"</div>", b"</h1>", b"</h2>", b"</li>", b"</td>")
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 _PUNCTUATION = str.maketrans("", "", ".,;:!?'\"()`*-’“”")
-_GIVE_UP_AFTER = 40
+_GIVE_UP_AFTER, _MOST_TERSE = 40, 30
 _LOG_LINE = lazy(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d|\S{1,300}(?::\d{1,9}|,\d{1,9}\)): "
     r"|\[?(?:INFO|WARN|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b|(?:error|warning|fatal|panic)[:\[]"
@@ -51,7 +51,8 @@ def is_document(sample: Sample) -> bool:
         return True
     lines = sample.lines
     headings = prose = flowing = sentences = marked = 0
-    others = []
+    others: list[str] = []
+    terse = []
     for place in _running_text(lines):
         text, before = lines[place].strip(), lines[place - 1] if place else ""
         if _is_heading(lines, place):
@@ -64,12 +65,15 @@ def is_document(sample: Sample) -> bool:
             flowing += wrapped or alone or ". " in text or "。" in text
         elif text.startswith(("- ", "* ", "|", "> ", "[", "![", "<", ".. ", ":", "===", "---", "~~~")):
             marked += not text[1:2].isdigit()
-        elif headings >= 2 and text.rstrip(".:").replace(" ", "").isalpha():
-            continue  # a few plain words under a heading speak for neither side
+        elif headings and text.rstrip(".:").replace(" ", "").isalpha():
+            terse.append(text)
         elif not (len(before) > 50 and text.endswith(_SENTENCE_ENDS)):
             others.append(text)
             if len(others) >= _GIVE_UP_AFTER and len(others) > 4 * (prose + marked + headings):
                 return False
+    # A few plain words may be a log's line, unless headings keep dividing them.
+    if len(terse) > _MOST_TERSE * (headings - 1):
+        others += terse
     if headings >= 2 or (headings and lines[0].startswith("# ")):
         fits = prose + marked + headings > 1.5 * len(others) and (flowing > 0 or headings >= 3)
     else:
