@@ -29,7 +29,8 @@ def execute(call: Call) -> int:
     names: list[str | None] = [*call.operands] or [None]
     with Signals() as signals:
         all_read = all([_read(job, name, signals) for name in names])  # noqa: C419
-    job.finish()
+        output = job.render(streams.wants_colour())
+    job.finish(output)  # with signals as usual again, since a write can block for ever
     return 128 + signals.caught[0] if signals.caught else 0 if all_read else UNREADABLE
 
 

@@ -54,6 +54,7 @@ def _replacement(agent: str, call: Call) -> str | None:
     source = Source([data], None, event.command, event.exit_code)
     reading = job.read(source)
     output = job.render()
+    assert output  # a hook always has a cap
     job.record(job.sizes(output))
     for notice in output.notices:
         job.say(notice)

@@ -28,7 +28,7 @@ _FOR_OPTIONS = (
 
 
 class Job:
-    """Call `read` for each input, then `finish`. With `several`, each input stands under its name."""
+    """`read` each input, then `render` and `finish`. With `several`, each input stands under its name."""
 
     def __init__(self, settings: Settings, several: bool = False) -> None:
         self.settings, self._several = settings, several
@@ -69,18 +69,22 @@ class Job:
     def say(self, message: str) -> None:
         streams.say(message, self.guard)
 
-    def render(self, decorate: Callable[[str], str] | None = None) -> Output:
+    def render(self, colour: bool = False) -> Output | None:
+        """None if the input has gone out already."""
+        if self._passes_through:
+            return None
+        if colour:
+            from compactor.cli.colour import decorate
         try:
-            return render(self.readings, self.options, decorate)
+            return render(self.readings, self.options, decorate if colour else None)
         except ValueError as error:
             raise CommandError(str(error)) from None
 
-    def finish(self) -> None:
-        if self._passes_through:
+    def finish(self, output: Output | None) -> None:
+        if output is None:
             sizes, text = self._passed, None
             notices = [line for one in self.readings for line in (*one.source.notices, one.trouble()) if line]
         else:
-            output = self.render(_colours())
             streams.emit(output.text.encode())
             sizes, text, notices = self.sizes(output), output.text, output.notices
         for notice in notices:
@@ -132,14 +136,6 @@ class Job:
             write(b"\n")
         self._passed[reading] = size
         return reading
-
-
-def _colours() -> Callable[[str], str] | None:
-    if not streams.wants_colour():
-        return None
-    from compactor.cli.colour import decorate
-
-    return decorate
 
 
 def _recorder(settings: Settings) -> Recorder:

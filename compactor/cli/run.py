@@ -5,10 +5,11 @@ from __future__ import annotations
 import shlex
 import sys
 
-from compactor.cli.errors import USAGE, CommandError
+from compactor.cli.errors import CommandError
 from compactor.cli.job import Job
 from compactor.cli.settings import resolve
 from compactor.cli.signals import Signals
+from compactor.cli.streams import wants_colour
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +29,11 @@ def execute(call: Call) -> int:
         child = Child(call.operands, signals, settings.get("timeout"))
         child.command = settings.get("command") or shlex.join(call.operands)
         job.read(child)
+        output = job.render(wants_colour())
     status = child.exit_code or 0
     try:
-        job.finish()
+        job.finish(output)
     except CommandError as error:
         job.say(str(error))
-        return error.status if error.status == USAGE else status or error.status
+        return status or error.status
     return status

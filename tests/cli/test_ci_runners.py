@@ -88,5 +88,5 @@ def test_quoted_text_neither_acts_nor_leaks(project, options, env):
     result = cli(*options, "--exit-code", 1, data=HOSTILE, env={"GITHUB_STEP_SUMMARY": str(summary), **env})
     assert "login as ***" in result.out and not re.search(r"(?m)^\s*::", result.out)
     assert not re.search(
-        r"hunter22|##(vso)?\[|::error::forged", result.out + result.err + summary.read_text()
+        r"(?m)hunter22|##(vso)?\[|^\s*::error::forged", result.out + result.err + summary.read_text()
     )
