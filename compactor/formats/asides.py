@@ -10,6 +10,10 @@ import re
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, Piece, Unfit, counted
 from compactor.patterns import lazy
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactor.reading.stream import Sample
+
 _COMPLAINT = lazy(r"(?:/[\w/]{1,30}/)?(?:[efgz]?grep|rg|ag|g?find|bfs|g?ls|g?du|g?tar|tree)(?:\.exe)?: ")
 _ALARM = lazy(
     r"(?:error|exception)s?\b|\b(?:fail(?:ed|ures?|ing|s)?|fatal|panic(?:ked)?|traceback|aborted|killed|err!"
@@ -27,6 +31,12 @@ _LOOKED_AT = 400
 def is_complaint(line: str) -> bool:
     """Whether a searching or listing tool wrote the line, as `grep: x: Permission denied`."""
     return ": " in line and bool(_COMPLAINT.match(line))
+
+
+def telling_lines(sample: Sample) -> list[str]:
+    """The sample's first lines, or its last ones if complaints fill the first, as in a search from `/`."""
+    buried = all(is_complaint(line) or not line for line in sample.lines)
+    return sample.ending if buried else sample.lines
 
 
 def is_alarming(line: str) -> bool:

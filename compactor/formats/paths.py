@@ -5,6 +5,8 @@ Paths may use either slash, and should be relative to the project: `/srv/build/a
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 # How much a file matters to somebody who reads the project, most first.
 SOURCE, DOCUMENT, TEST, VENDORED, GENERATED = range(5)
 
@@ -27,7 +29,7 @@ _FOLDERS = {
     for name in names.split()
 }  # fmt: skip
 # Below one of these, `build`, `out` or `target` is a package that somebody wrote.
-SOURCE_ROOTS = frozenset({"src", "internal", "pkg", "cmd", "docs", "test", "tests"})
+_SOURCE_ROOTS = frozenset({"src", "internal", "pkg", "cmd", "docs", "test", "tests"})
 
 _LOCK_FILES = frozenset({
     "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum",
@@ -67,51 +69,69 @@ def folder_kind(name: str) -> str:
 
 def role(path: str) -> int:
     """One of SOURCE, DOCUMENT, TEST, VENDORED and GENERATED. The last covers lock files and build output."""
-    if is_generated(path) or is_lock_file(path):
+    folder, name = _split(path)
+    kind, generated, tests = _about(folder)
+    lowered = name.lower()
+    if generated or _has_generated_name(lowered) or is_lock_file(name):
         return GENERATED
-    if kind := _outer_kind(path):
+    if kind:
         return VENDORED if kind in (DEPENDENCIES, ENVIRONMENT) else GENERATED
-    if is_test(path):
+    if tests or _has_test_name(name):
         return TEST
-    return DOCUMENT if path.lower().endswith(_DOCUMENT_ENDINGS) else SOURCE
+    return DOCUMENT if lowered.endswith(_DOCUMENT_ENDINGS) else SOURCE
 
 
 def is_vendored(path: str) -> bool:
-    return _outer_kind(path) in (DEPENDENCIES, ENVIRONMENT)
+    return _about(_split(path)[0])[0] in (DEPENDENCIES, ENVIRONMENT)
 
 
 def is_build_output(path: str) -> bool:
-    return _outer_kind(path) in (BUILD_OUTPUT, CACHE)
+    return _about(_split(path)[0])[0] in (BUILD_OUTPUT, CACHE)
 
 
 def is_lock_file(path: str) -> bool:
-    name = _parts(path)[-1].lower()
+    name = _split(path)[1].lower()
     return name in _LOCK_FILES or name.endswith((".lock", ".lockfile"))
 
 
 def is_generated(path: str) -> bool:
     """Minified, compiled, or written by a code generator."""
-    *folders, name = _parts(path.lower())
-    marked = ".generated." in name or "_generated." in name or name.startswith("zz_generated")
-    return marked or name.endswith(_GENERATED_ENDINGS) or not _GENERATED_FOLDERS.isdisjoint(folders)
+    folder, name = _split(path)
+    return _about(folder)[1] or _has_generated_name(name.lower())
 
 
 def is_test(path: str) -> bool:
-    *folders, name = _parts(path)
-    if name.startswith(("test_", "conftest.", "tests.")) or name.rpartition(".")[0].endswith(_TEST_STEMS):
-        return True
-    return any(folder.lower() in _TEST_FOLDERS or folder.endswith(".Tests") for folder in folders)
+    folder, name = _split(path)
+    return _about(folder)[2] or _has_test_name(name)
 
 
-def _outer_kind(path: str) -> str:
+def _has_generated_name(name: str) -> bool:
+    marked = ".generated." in name or "_generated." in name or name.startswith("zz_generated")
+    return marked or name.endswith(_GENERATED_ENDINGS)
+
+
+def _has_test_name(name: str) -> bool:
+    return name.startswith(("test_", "conftest.", "tests.")) or name.rpartition(".")[0].endswith(_TEST_STEMS)
+
+
+@lru_cache(maxsize=2048)
+def _about(folder: str) -> tuple[str, bool, bool]:
+    """The kind of its outermost foreign directory, and whether it holds generated files, and tests."""
+    names, lowered = folder.split("/"), folder.lower().split("/")
+    tests = not _TEST_FOLDERS.isdisjoint(lowered) or ".Tests/" in f"{folder}/"
+    return _outer_kind(names), not _GENERATED_FOLDERS.isdisjoint(lowered), tests
+
+
+def _outer_kind(names: list[str]) -> str:
     written = False
-    for folder in _parts(path)[:-1]:
-        kind = folder_kind(folder)
+    for name in names:
+        kind = folder_kind(name)
         if kind and not (written and kind == BUILD_OUTPUT):
             return kind
-        written = written or folder in SOURCE_ROOTS
+        written = written or name in _SOURCE_ROOTS
     return ""
 
 
-def _parts(path: str) -> list[str]:
-    return path.replace("\\", "/").split("/")
+def _split(path: str) -> tuple[str, str]:
+    folder, _, name = path.replace("\\", "/").rpartition("/")
+    return folder, name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from compactor.formats.asides import is_complaint
+from compactor.formats.asides import is_complaint, telling_lines
 from compactor.formats.grep.rows import BINARY, HIT, Form, is_file, rows_of
 from compactor.formats.grep.wanted import common_words, search_arguments
 from compactor.patterns import lazy
@@ -32,7 +32,7 @@ _TITLE_LINES = 4
 
 
 def find_form(sample: Sample) -> Form | None:
-    lines = sample.lines
+    lines = telling_lines(sample)
     if any(line.startswith('{"type":"begin"') for line in lines[:20]):
         return Form(events=True)
     searched = search_arguments(sample.command) is not None
@@ -54,6 +54,7 @@ def find_form(sample: Sample) -> Form | None:
 def _candidates() -> Iterator[Form]:
     yield Form(named=True, numbered=True)
     yield Form(named=True, numbered=True, revision=True)
+    yield Form(named=True, numbered=True, joined=True)
     yield Form(headed=True, numbered=True)
     yield Form(named=True, revision=True)
     yield Form(named=True)
@@ -80,9 +81,15 @@ def _is_plausible(form: Form, hits: list[Row]) -> bool:
     paths = {row.path for row in hits}
     if form.numbered:
         steps = [(one.number, two.number) for one, two in pairwise(hits) if one.path == two.path]
+        rising = sum(one < two for one, two in steps) * 3 > len(steps)
         if paths == {""}:
-            rising = sum(one < two for one, two in steps)
-            return form.searched or (rising * 3 > len(steps) and all(one <= two for one, two in steps))
+            # With -h the numbers start again for each file.
+            steady = (
+                all(one <= two for one, two in steps) or len(common_words([row.text for row in hits])) == 1
+            )
+            return form.searched or (rising and steady)
+        if form.joined and not rising:  # such as `setup.ps1:`
+            return False
     elif form.headed:
         listed = sum(is_file(row.text) or bool(_LISTED_MESSAGE.match(row.text)) for row in hits)
         if "" in paths or listed * 3 > len(hits):

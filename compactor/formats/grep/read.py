@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import chain
 
 from compactor.formats.asides import Asides
 from compactor.formats.grep.forms import find_form
@@ -17,6 +18,8 @@ from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from compactor.formats.grep.rows import Row
     from compactor.model import Report
     from compactor.options import Options
@@ -25,19 +28,22 @@ if TYPE_CHECKING:
 _COMPILER_ERROR = lazy(r"(?:\d{1,6}:)? (?:fatal )?error(?:\[\w{1,9}\])?: ")
 _FOLDER = lazy(r"[^/\\]{0,255}[/\\]")
 _MOST_BINARIES = 200
+_OPENING_ROWS, _OPENING_SIZE = 2_000, 8_000_000
 
 
 def read(stream: Stream, options: Options) -> Report:
     form = find_form(stream.sample)
     if form is None:
         raise Unfit
-    first = [row for row in rows_of(form, enumerate(stream.sample.lines, 1)) if row.mark == HIT]
+    rows = rows_of(form, stream.lines())
+    opening = _opening(rows)
+    first = [row for row in opening if row.mark == HIT]
     judge = Judge(wanted_words(stream.sample, first), options.focus)
     tally = Tally(judge, options.rules, _root(first, options.workspace))
     asides = Asides()
     binaries: list[Row] = []
     binary_count = 0
-    for row in rows_of(form, stream.lines()):
+    for row in chain(opening, rows):
         if row.mark == HIT and form.counts:
             if not (row.text.isdecimal() and len(row.text) < 19):
                 asides.add(row.line, row.as_typed(), tally.matches)
@@ -57,6 +63,17 @@ def read(stream: Stream, options: Options) -> Report:
     if not tally.matches and not form.counts:
         raise Unfit
     return View(tally, judge, options).report(asides, binaries, binary_count)
+
+
+def _opening(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to tell what was searched for. The sample may hold nothing but one minified line."""
+    opening, size = [], 0
+    for row in rows:
+        opening.append(row)
+        size += len(row.text)
+        if len(opening) == _OPENING_ROWS or size > _OPENING_SIZE:
+            break
+    return opening
 
 
 def _root(hits: list[Row], workspace: str) -> str:

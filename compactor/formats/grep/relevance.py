@@ -43,6 +43,7 @@ _MEMBERS = ("public ", "private ", "protected ", "static ", "pub ")
 _COMMENTS = ("# ", "//", "/*", "* ", "-- ")
 _NO_DIGITS = b"0123456789"
 _NO_WORDS = bytes(byte for byte in range(256) if chr(byte).isalnum() or byte in b" _" or byte > 127)
+_LONGEST_HEAD = 400
 _MINIFIED = 1_000
 _MOST_SHAPES = 50_000
 
@@ -77,6 +78,12 @@ class Judge:
     def kind(self, row: Row, role: int) -> int:
         if role in (paths.GENERATED, paths.DOCUMENT) or not self._words:
             return USE
+        # Most hits are ruled out at once: what a line defines stands before its `=` and its arguments.
+        head = row.text[:_LONGEST_HEAD].partition("=")[0].lower()
+        if "func (" not in head and "pub(" not in head:
+            head = head.partition("(")[0]
+        if not any(map(head.__contains__, self._words)):
+            return USE
         name = _defined_name(row).lower()
         if name in self._words:
             return DEFINITION
@@ -102,7 +109,7 @@ class Judge:
 
 
 def _defined_name(row: Row) -> str:
-    text = row.text[:400].strip()
+    text = row.text[:_LONGEST_HEAD].strip()
     if text.startswith(_COMMENTS) and not text.startswith("# define"):
         return ""
     if row.path.endswith(_SETTINGS_FILES):

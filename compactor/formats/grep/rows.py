@@ -21,6 +21,8 @@ _LOCATIONS = {
     (True, False): lazy(rf"({_REVISION}{_PATH}):()"),
     (True, True): lazy(rf"({_REVISION}{_PATH}):(\d{{1,12}}):"),
 }
+# The NUL that -Z puts after a path is gone by now.
+_JOINED = lazy(rf"({_PATH}?\.[A-Za-z]{{1,10}})(\d{{1,12}}):")
 _NUMBERED = lazy(r"(\d{1,12})([-:=])")
 _NEARBY_NUMBER = lazy(r"[-=](\d{1,12})[-=]")
 _COLUMN = lazy(r"(\d{1,9}):")
@@ -28,7 +30,7 @@ _BINARY = lazy(
     r"Binary file (.{1,1024}) matches$"
     r"|(?:[ef]?grep: )?(.{1,1024}?) ?: (?:binary file matches|WARNING: stopped searching binary file"
     r"|Übereinstimmungen in Binärdatei|(?:le )?fichiers? binaires? correspond|coincidencia en fichero binario"
-    r"|バイナリファイルに一致|匹配到二进制文件)"
+    r"|バイナリファイルに一致|匹配到二进制文件|двоичный файл совпадает)"
 )
 _STATISTIC = lazy(r"[\d.]{1,20} (?:match(?:es$|ed lines)|files (?:contained|searched)|bytes [ps]|seconds)")
 _KNOWN = (
@@ -36,6 +38,7 @@ _KNOWN = (
     "mjs|php|pl|properties|proto|py|r|rb|rs|rst|scala|scss|sh|sql|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml"
 )
 _KNOWN_ENDING = lazy(rf"\.(?:{_KNOWN})$|(?:Make|Docker|Gem|Rake)file$")
+_PLAIN_PATH = lazy(rf"[\w./-]{{1,1000}}\.(?:{_KNOWN})")
 # What passed for a path is a file's name and the start of a line of context.
 _RUNS_ON = {True: lazy(r"\.\w{1,10}[-=]\d{1,9}[-=]"), False: lazy(rf"(?:\.(?:{_KNOWN})|[a-z]file)[-=]")}
 _NO_PATH = lazy(r"""["<>|*=]|  | -[-\w]|^[\[(#$+]|\[\d\d/|(?:^|\d[ T])\d\d?$|^\d[\d.]{6,14}(?: |$)""")
@@ -45,6 +48,7 @@ _MOST_WAITING = 2_000
 class Form:
     """
     named     each line opens with its path, after a `revision` if that is set
+    joined    nothing parts the path from the line number
     headed    a path stands on a line of its own above its hits; a search of one file has none
     columns   a column number follows the line number
     counts    each line gives a file's number of hits, as from -c
@@ -59,12 +63,14 @@ class Form:
         named: bool = False,
         numbered: bool = False,
         revision: bool = False,
+        joined: bool = False,
         headed: bool = False,
         events: bool = False,
         searched: bool = False,
     ) -> None:
         self.named, self.numbered, self.revision = named, numbered, revision
         self.headed, self.events, self.searched = headed, events, searched
+        self.joined = joined
         self.columns = self.counts = self.context = False
 
 
@@ -85,6 +91,8 @@ class Row:
 
 def is_file(text: str, sure: bool = False) -> bool:
     """Whether the text reads as a path. `sure` rules out what may be a host's or a package's name."""
+    if _PLAIN_PATH.fullmatch(text):
+        return True
     if not text or text[0].isspace() or len(text) > 1024 or _NO_PATH.search(text):
         return False
     nested = "/" in text or "\\" in text
@@ -107,7 +115,7 @@ def rows_of(form: Form, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
 
 
 def _named_rows(form: Form, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
-    locate = _LOCATIONS[form.revision, form.numbered].match
+    locate = (_JOINED if form.joined else _LOCATIONS[form.revision, form.numbered]).match
     path = ""
     # Context before a file's first hit can be told from a stray line only once the path is known.
     waiting: list[tuple[int, str]] = []
@@ -137,7 +145,7 @@ def _opens_file(form: Form, path: str, rest: str) -> bool:
         return False
     # A bare word is a file such as `configure`, unless a message follows it as in `make: *** Error`.
     word = path.replace("-", "").isidentifier() and (rest[:1] != " " or rest[:2] == "  ")
-    return word or (is_file(path) and not is_complaint(f"{path}: "))
+    return word or (is_file(path) and not (rest[:1] == " " and is_complaint(f"{path}: ")))
 
 
 def _settle(form: Form, path: str, waiting: list[tuple[int, str]]) -> Iterator[Row]:

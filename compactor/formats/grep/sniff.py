@@ -38,4 +38,6 @@ def _is_located(line: str) -> bool:
     if (":" in first or "-" in first) and ("." in first or "/" in first or "\\" in first):
         return True
     name, colon, _ = line[:200].partition(":")
-    return bool(first and colon) and (first.endswith("grep") or "." in name[-8:] or "file:" in first)
+    return bool(first and colon) and (
+        first.endswith(("grep:", "rg:")) or "." in name[-8:] or "file:" in first
+    )

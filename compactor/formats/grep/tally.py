@@ -78,7 +78,7 @@ class Tally:
         # --vimgrep repeats a line for each match in it.
         repeated = row.start >= 0 and row.number and self._last_place == (row.path, row.number)
         self._last_place = (row.path, row.number)
-        self._last = None if repeated or self._drops(row) else self._rank(row, file)
+        self._last = None if repeated or (self._rules and self._drops(row)) else self._rank(row, file)
         self._before.clear()
 
     def add_context(self, row: Row) -> None:
@@ -107,18 +107,22 @@ class Tally:
         files = [*self._tracked.values(), *(file for _, file in self._busiest)]
         return sorted(files, key=lambda file: (-file.count, file.role, file.line))
 
-    def _rank(self, row: Row, file: File) -> Hit:
+    def _rank(self, row: Row, file: File) -> Hit | None:
         judge = self._judge
         role = judge.role(row, file.role)
         kind, focus, stale = judge.kind(row, role), judge.focus(row, role), judge.staleness(row, role)
         foreign = kind == DEFINITION and role == paths.VENDORED
-        hit = Hit(row, file, USE if foreign else kind, focus > 0, self._keeps(row))
-        file.turns[stale] += 1
+        kept = self._keeps(row)
+        turn = file.turns[stale] = file.turns[stale] + 1
         # After a file's first few hits, other files get their turn.
-        place = (role, stale + (file.turns[stale] > _TURNS_OF_FILE), file.turns[stale])
-        offer(self._best, (not hit.kept, -focus, hit.kind, *place), hit, _MOST_HITS)
+        place = (role, stale + (turn > _TURNS_OF_FILE), turn)
+        key = (not kept, -focus, USE if foreign else kind, *place)
+        if not foreign and len(self._best) == _MOST_HITS and key >= self._best[-1][0]:
+            return None
+        hit = Hit(row, file, key[2], focus > 0, kept)
+        offer(self._best, key, hit, _MOST_HITS)
         if foreign:
-            offer(self._foreign, (not hit.kept, -focus, kind, *place), hit, _MOST_FOREIGN_DEFINITIONS)
+            offer(self._foreign, (not kept, -focus, kind, *place), hit, _MOST_FOREIGN_DEFINITIONS)
         if len(row.text) > _LONGEST_HELD:
             self._shorten(row)
         if self._before:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compactor.formats import paths
 from compactor.formats.grep.relevance import DEFINITION, USE
-from compactor.formats.grep.rows import HIT
+from compactor.formats.grep.rows import FUNCTION, HIT
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, USER, WIDE, Piece, Report, counted
 from compactor.render.tree import TreeLayout
 
@@ -68,10 +68,9 @@ class View:
             rank = EVIDENCE if special else CONTEXT if uses <= _USES_BEFORE_CONTEXT else FILLER
             rank = USER if hit.kept else CAUSE if index < _LEADING else rank
             heading = self._heading(hit.file, _HITS, index) if hit.file.path else None
-            context = hit.context if index < _HITS_WITH_CONTEXT else []
-            margin = min(
-                len(row.text) - len(row.text.lstrip()) for row in [*filter(_has_text, context), hit.row]
-            )
+            context = [row for row in hit.context if index < _HITS_WITH_CONTEXT and row.text.strip()]
+            excerpt = [hit.row, *(row for row in context if row.mark != FUNCTION)]
+            margin = min(len(row.text) - len(row.text.lstrip()) for row in excerpt)
             piece = self._quote(hit.row, margin, rank, -index, heading)
             piece.width = WIDE if hit.focused or hit.kept else 0
             self._pieces.append(piece)
@@ -81,10 +80,12 @@ class View:
                     shown.add(row.line)
                     # Just behind its hit, the nearest first.
                     score = -index - 1 + 1 / (1 + abs(row.line - hit.row.line))
-                    self._pieces.append(self._quote(row, margin, later, score, heading))
+                    self._pieces.append(
+                        self._quote(row, margin, rank if row.mark == FUNCTION else later, score, heading)
+                    )
 
     def _quote(self, row: Row, margin: int, rank: int, score: float, heading: Piece | None) -> Piece:
-        text = row.text[margin:]
+        text = row.text.lstrip() if row.mark == FUNCTION else row.text[margin:]
         lead = ("  " if heading else "") + (f"{row.number}{row.mark} " if row.number else "")
         if not row.number and row.mark != HIT:
             lead += f"{row.mark} "
@@ -108,12 +109,10 @@ class View:
         if beside_hits and _is_uneven(files):
             self._add_busiest(files)
         others = [file for file in files if file.path not in self._headings]
-        cap = self._options.max_hits if beside_hits else None
+        cap = _BUSIEST_SHOWN if beside_hits and self._options.max_hits else _MOST_LISTED
         for index, file in enumerate(others):
             kept, focused = rules and rules.keeps(file.path), focus and focus.score(file.path)
-            if index < (cap or _MOST_LISTED) or (
-                (kept or focused) and len(self._headings) < 3 * _MOST_LISTED
-            ):
+            if index < cap or ((kept or focused) and len(self._headings) < 3 * _MOST_LISTED):
                 heading = self._heading(file, _OTHER_FILES, index)
                 heading.rank = USER if kept else EVIDENCE if focused else FILLER
                 heading.score = focused or -_MOST_LISTED * 2 - index
@@ -145,10 +144,6 @@ class View:
         for index, row in enumerate(binaries[: self._options.max_hits and _LEADING]):
             rank = CONTEXT if not index else FILLER
             self._pieces.append(Piece(row.line, f"  {row.path}", rank, -_MOST_LISTED * 4, parent=title))
-
-
-def _has_text(row: Row) -> bool:
-    return bool(row.text.strip())
 
 
 def _is_uneven(files: list[File]) -> bool:

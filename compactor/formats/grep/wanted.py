@@ -43,7 +43,7 @@ def search_arguments(command: str | None) -> list[str] | None:
 
 def wanted_words(sample: Sample, hits: Sequence[Row]) -> list[str]:
     """In lower case, the longest first."""
-    marked = [match for row in hits for match in row.matches]
+    marked = [match for row in hits for match in row.matches[:_MOST_WORDS]]
     marked += [match.decode("utf-8", "replace") for match in _HIGHLIGHT.findall(sample.data)[:_PROBED]]
     texts = [row.text for row in hits]
     words = _words(marked)
@@ -55,7 +55,7 @@ def wanted_words(sample: Sample, hits: Sequence[Row]) -> list[str]:
 def common_words(texts: Sequence[str]) -> list[str]:
     """The fewest words of which nearly every text holds one, as after a search for `TODO|FIXME`."""
     distinct = list(dict.fromkeys(text.strip() for text in texts))
-    # A minified line holds every word, and the sample has only its start.
+    # A minified line holds every word.
     distinct = [text for text in distinct if len(text) < _LONGEST_PROBED] or distinct
     left = distinct[:: len(distinct) // _PROBED + 1]
     spare = len(left) // 20

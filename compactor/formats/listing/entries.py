@@ -18,11 +18,14 @@ UNKNOWN, FILE, PROGRAM, LINK, DIRECTORY, ASIDE, TOTAL = range(7)
 
 _SIZE = r"\d[\d.,]{0,24}(?:[kKMGTPE]i?B?|B)?"
 _TIME = r"\d\d?[:.]\d\d(?::\d\d(?:\.\d{1,9})?)?"
-# Month names differ with the locale, and so does their place; the time or the year always comes last.
+# Locales differ in the names of months and in the order of the parts.
 _DATE = (
     rf"(?:\d{{4}}-)?\d\d-\d\d(?:[ T]{_TIME}(?: ?[+-]\d\d:?\d\d)?)?"
+    r"|\d{4}[年년] {0,2}\d\d?[月월] {0,2}\d\d?[日일]"
+    rf"|\d\d?[^\d\s] ?\d\d?\S {{1,3}}{_TIME}"
+    r"|\d\d:\d\d {1,2}\d\d? \S{1,12} \d\d?"
     rf"|(?:\S{{1,12}} {{1,9}}){{2,3}}?(?:\d\d:\d\d:\d\d \d{{4}}|{_TIME}|\d{{4}}[年년]?)"
-    r"|\d{4} {1,3}\S{1,12} {1,9}\d\d?|\d{9,10}"
+    r"|\d{4}\.? {1,3}\S{1,12} {1,9}\d\d?\.?|\d{9,10}"
 )
 _OWNER = r"\S{1,80} {1,40}"
 LONG = lazy(
@@ -32,7 +35,7 @@ LONG = lazy(
     rf"(?:{_DATE}) {{1,9}}(\S.*)"
 )
 _BLOCKS = lazy(rf"[^\W\d]{{2,16}}:? {_SIZE}$")
-USAGE = lazy(rf" {{0,4}}({_SIZE})(?:\t| {{2,8}})(?:\d{{4}}-\d\d-\d\d \d\d:\d\d\t)?([^\t]{{1,4096}})$")
+USAGE = lazy(rf" {{0,12}}({_SIZE})(?:\t| {{1,8}})(?:\d{{4}}-\d\d-\d\d \d\d:\d\d\t)?([^\t]{{1,4096}})$")
 BRANCH = lazy(
     r"((?:[│|][ \xa0]{2,3}|[ \xa0]{3,4}){0,200}?)(?:[├└]─{2}|[|`]--)[ \xa0](?:\[([^\]]{1,120})\]  )?"
 )
@@ -41,10 +44,13 @@ TREE_TOTAL = lazy(
 )
 _INDEXED = lazy(r"[01]\d{5} (?:blob |tree |commit )?[0-9a-f]{7,64}(?: {1,12}[\d-]{1,12})?\t")
 _COLUMN_GAP = lazy(r"[ \t]{2,}|\t")
-_NO_PATH = lazy(r"::|://|==|: |[<>|\t]|^\s|^[$#+>%] | --?[a-zA-Z]|\.\.\.| /|^\[[^\]]{0,40}\] |\.\w{1,9}:\d")
+_NO_PATH = lazy(
+    r"::|://|==|: |[<>|\t]|  |^\s|^[$#+>%] | --?[a-zA-Z]|\.\.\.| /|^\[[^\]]{0,40}\] |\.\w{1,9}:\d"
+)
 _OCTAL = lazy(rb"\\([23][0-7][0-7])")
 _UNITS = {unit: 1024 ** (power + 1) for power, unit in enumerate("KMGTPE")}
 _MARKED_KINDS = {"/": DIRECTORY, "\\": DIRECTORY, "*": PROGRAM, "@": LINK}
+_VERDICTS = frozenset({"FAIL", "FAILED", "Killed", "Aborted"})
 _LONGEST_PATH = 4096
 
 
@@ -67,20 +73,19 @@ class Entry:
 
 def is_path(text: str) -> bool:
     """Whether a line that holds nothing else may be a file's name or path."""
-    if len(text) > _LONGEST_PATH:
+    if len(text) > _LONGEST_PATH or text in _VERDICTS:
         return False
     if " " not in text:
         return ":" not in text[2:] or (text[-1] != ":" and not _NO_PATH.search(text))
-    if text.startswith(("./", ".\\")) and ": " not in text:
+    if text.startswith(("./", ".\\")) and ": " not in text and "   " not in text and extension(text):
         return True
     if _NO_PATH.search(text) or text[-1] in ":.":
         return False
     opening, _, rest = text.partition(" ")
-    if "/" in opening or "\\" in opening:
-        return True
     if extension(rest):
         return not _is_verdict(text)
-    return text.count(" ") < 6 and not is_alarming(text)
+    nested = "/" in opening or "\\" in opening
+    return (nested or text.count(" ") < 6) and not is_alarming(text)
 
 
 def plain_entries(lines: Lines) -> Iterator[Entry]:
@@ -149,7 +154,8 @@ def usage_entries(lines: Lines) -> Iterator[Entry]:
     for line, text in lines:
         match = USAGE.match(text)
         if not match:
-            yield Entry(line, text)
+            if not _BLOCKS.match(text) or is_alarming(text):  # `ls -s` has a total too
+                yield Entry(line, text)
         elif match[2] in ("total", "insgesamt", "totale", "totaal", "合計", "总计", "总用量", "итого"):
             yield Entry(line, text, "", TOTAL, match[1])
         else:

@@ -19,6 +19,7 @@ _DEEPEST_QUOTA = 12
 _RESERVE = 30_000
 _FEW = 3
 _MOST_TYPES = 24
+_CROWDED = 4 * _FEW
 _DEEPEST = 200
 
 
@@ -46,13 +47,13 @@ class Folder:
 class Tree:
     """
     inner    how many directories were listed themselves, rather than only named in a path
-    typed    how many leaves have an extension
-    unknown  how many leaves may be either a file or a directory
+    known    how many of the project's own leaves are surely files
+    unknown  how many may be either a file or a directory
     """
 
     def __init__(self) -> None:
         self.top = Folder("", 0, None)
-        self.inner = self.typed = self.unknown = 0
+        self.inner = self.known = self.unknown = 0
         self._folders, self._leaves = Fingerprints(), Fingerprints()
         self._spent: dict[tuple[int, bool, bool], int] = {}
         self._reserve = _RESERVE
@@ -74,8 +75,7 @@ class Tree:
         elif self._leaves.add(mark):
             ending = extension(name)
             folder.files += 1
-            self.typed += bool(ending)
-            self.unknown += entry.kind == UNKNOWN and not ending
+            self._count_leaf(folder, name, entry.kind != UNKNOWN or bool(ending), 1)
             if held:
                 self._hold(folder, name, ending, entry)
 
@@ -121,8 +121,7 @@ class Tree:
         ending = extension(name)
         parent.files -= 1
         self.inner += 1
-        self.typed -= bool(ending)
-        self.unknown -= not ending
+        self._count_leaf(parent, name, bool(ending), -1)
         if not direct:
             return None
         parent.entries -= 1
@@ -134,6 +133,14 @@ class Tree:
             parent.largest = None
         return parent.leaves.pop(name, None)
 
+    def _count_leaf(self, folder: Folder, name: str, sure: bool, step: int) -> None:
+        if folder.foreign:
+            return
+        if sure or name.isupper() or name.endswith(("file", "ignore")) or landmark(name):
+            self.known += step
+        else:
+            self.unknown += step
+
     def _hold(self, folder: Folder, name: str, ending: str, entry: Entry) -> None:
         folder.entries += 1
         seen = folder.types.get(ending, 0)
@@ -144,12 +151,8 @@ class Tree:
         if entry.size > (folder.largest.size if folder.largest else -1):
             folder.largest = entry
         unusual = bool(counted and seen < _FEW) or entry.size == 0 or entry.kind in (LINK, PROGRAM)
-        if self._has_room(folder, False, unusual) or (
-            not folder.foreign
-            and self._reserve > 0
-            and landmark(name)
-            and self._has_room(folder, False, True)
-        ):
+        # Further down the list of a crowded directory, a name is not worth the time that this test takes.
+        if self._has_room(folder, False, unusual or (seen < _CROWDED and bool(landmark(name)))):
             folder.leaves[name] = entry
 
     def _has_room(self, parent: Folder, for_folder: bool, favoured: bool) -> bool:

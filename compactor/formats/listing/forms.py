@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from compactor.formats.asides import is_complaint
+from compactor.formats.asides import is_complaint, telling_lines
 from compactor.formats.listing import entries
 from compactor.formats.listing.entries import ASIDE, DIRECTORY, TOTAL
 from compactor.formats.paths import extension
@@ -18,14 +18,17 @@ if TYPE_CHECKING:
 _LISTERS = ("ls", "find", "fd", "fdfind", "git-ls-files", "git-ls-tree", "tree", "du", "locate")
 # Trees of packages, tests or processes are drawn as those of files are.
 _NO_FILE = lazy(r"[ @=:]v?\d{1,6}\.\d|\(\)|[✔✘✓✗]|───|\[(?:OK|X)\]")
-_NO_NAME = lazy(r"""[=;{}"]|,.{0,200},|^[\d.,:/+-]{1,40}(?:T[\d:.Z+-]{1,30})?$|@[\w-]{1,60}\.[a-z]{2,9}$""")
+_NO_NAME = lazy(
+    r"""[=;{}"<>]|,\S|^[\d.,:/+-]{1,40}(?:T[\d:.Z+-]{1,30})?$|@[\w-]{1,60}\.[a-z]{2,9}$"""
+    r"|^[A-Za-z\d+/]{60,999}$"  # base64
+)
 _MEDIA = lazy(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|jpe?g|png|gif|heic|mp[34]|m4a|flac|wav|mov|mkv|epub|zip)$")
 _TITLE_LINES = 3
 
 
 def find_form(sample: Sample) -> Parser | None:
-    lines = sample.lines
-    listed = _is_listing_command(sample.command)
+    lines = telling_lines(sample)
+    lister = _lister(sample.command)
     for parser, plausible in (
         (entries.long_entries, None),
         (entries.tree_entries, _is_file_tree),
@@ -33,32 +36,37 @@ def find_form(sample: Sample) -> Parser | None:
         (entries.plain_entries, _are_paths),
     ):
         found = _entries_if_dense(parser, lines)
-        if found and (listed or not plausible or plausible(found)):
+        # From any tool but du, `01 Intro.mp3` is a name and no size.
+        trusted = lister == "du" if parser is entries.usage_entries else bool(lister)
+        if found and (trusted or not plausible or plausible(found)):
             return parser
     return None
 
 
-def lists_only_directories(command: str | None) -> bool:
+def leaf_unit(command: str | None) -> str:
+    """What a `find` command says of the entries with nothing beneath them: file, directory or entry."""
     if not command:
-        return False
+        return ""
     from compactor.shell import stages
 
     for program, *arguments in stages(command):
-        if program in ("find", "fd", "fdfind"):
+        if program in ("find", "fd", "fdfind") and not {"-o", "!", "-not"} & set(arguments):
             types = [value for flag, value in pairwise(arguments) if flag in ("-type", "-t", "--type")]
-            return (
-                types == ["d"] and "-o" not in arguments and "!" not in arguments and "-not" not in arguments
-            )
-    return False
+            if types in (["d"], ["f"]):
+                return "directory" if types == ["d"] else "file"
+            return "entry" if "-maxdepth" in arguments else ""
+    return ""
 
 
-def _is_listing_command(command: str | None) -> bool:
+def _lister(command: str | None) -> str:
+    """The program, if the command prints nothing but its listing."""
     if not command:
-        return False
+        return ""
     from compactor.shell import stages
 
     found = [stage for stage in stages(command) if stage[0] not in ("cd", "sort", "head", "tail", "grep")]
-    return len(found) == 1 and found[0][0] in _LISTERS and not {"-exec", "-printf", "-x"} & set(found[0])
+    plain = len(found) == 1 and found[0][0] in _LISTERS and not {"-exec", "-printf"} & set(found[0])
+    return found[0][0] if plain else ""
 
 
 def _entries_if_dense(parser: Parser, lines: list[str]) -> list[Entry]:
@@ -91,10 +99,10 @@ def _is_usage(found: list[Entry]) -> bool:
         return False
     if not _most([entries.is_path(entry.path) and not _NO_NAME.search(entry.path) for entry in found]):
         return False
+    tabbed = _most(["\t" in entry.text for entry in found])
     in_units = _most([entry.note[-2:-1].isalpha() for entry in found])
-    in_blocks = all("\t" in entry.text and size % 4 == 0 for entry, size in zip(found, sizes, strict=True))
-    nested = _most(["/" in entry.path and "\t" in entry.text for entry in found])
-    return in_units or in_blocks or nested
+    in_blocks = all(size % 4 == 0 for entry, size in zip(found, sizes, strict=True))
+    return in_units or in_blocks or (tabbed and _most(["/" in entry.path for entry in found]))
 
 
 def _are_paths(found: list[Entry]) -> bool:
@@ -103,6 +111,9 @@ def _are_paths(found: list[Entry]) -> bool:
     if len(set(texts)) * 2 < len(texts) and len(names) == len(found):
         return False
     if _most([bool(_NO_NAME.search(text.strip('"'))) for text in texts]):
+        return False
+    # `pod/web created` and `src/a.ts 12ms` say something about a path.
+    if _most([" " in text.rpartition("/")[2] and "/" in text and not extension(text) for text in texts], 0.7):
         return False
     # `Compiling src/main.c` would pass for a path, but then no directory `Compiling src` is listed.
     folders = {entry.path for entry in found if entry.kind == DIRECTORY} | {texts[0]}
@@ -118,7 +129,7 @@ def _are_paths(found: list[Entry]) -> bool:
         return len(set(cells)) == len(cells) and _is_sorted(texts) and _is_sorted_across(found)
     if _most([bool(extension(text)) for text in texts]):
         return True
-    return _is_sorted(texts) and sum(not text.isalnum() for text in texts) * 8 > len(texts)
+    return _is_sorted(texts) and sum("." in text or "-" in text for text in texts) * 10 > len(texts)
 
 
 def _is_sorted_across(found: list[Entry]) -> bool:

@@ -24,13 +24,16 @@ _LONGEST_ENTRY_PATH = 80
 
 class Style:
     """
-    quoted       entries are shown as their input lines, as for one directory's `ls -l`
-    usage        sizes are du's, so the largest entries matter most
-    directories  every entry is a directory
+    quoted  entries are shown as their input lines, as for one directory's `ls -l`
+    usage   sizes are du's, so the largest entries matter most
+    unit    what the entries with nothing beneath them are: "file", "directory", or "entry" if either
     """
 
-    def __init__(self, quoted: bool, usage: bool, directories: bool) -> None:
-        self.quoted, self.usage, self.directories = quoted, usage, directories
+    def __init__(self, quoted: bool, usage: bool, unit: str) -> None:
+        self.quoted, self.usage, self.unit = quoted, usage, unit
+
+    def beneath(self, folder: Folder) -> int:
+        return folder.files + (0 if self.unit == "file" else folder.folders)
 
 
 class Outline:
@@ -78,10 +81,10 @@ class Outline:
             text = f"{'  ' * level}{name}/{self._note(first, child, kind)}"
             if self._style.quoted and first.entry:
                 text = first.entry.text
-            piece = self._add(first.line, text, cost, parent)
+            piece = self._add(self._place(first.entry, first.line), text, cost, parent)
             piece.total, piece.unit = child.entries, "entry"
             if kind and not self._style.usage:
-                self.folded.append((child.files, f"{path}{name}"))
+                self.folded.append((self._style.beneath(child), f"{path}{name}"))
             elif not kind:
                 aside = paths.is_test(f"{name}/") or name.startswith((".", "doc", "example"))
                 below = max(cost, base + 1) + (0.7 if aside and not self._style.usage else 0)
@@ -104,7 +107,7 @@ class Outline:
                 cost = base * 0.7 + (0.8 if mark in (ENTRY_POINT, MANIFEST) else 1.3) + turn / 8
             elif name in odd:
                 cost = base + (1.4 if level else 0.6) + odd[name] / 20
-            elif self._style.directories:
+            elif self._style.unit == "directory":
                 cost = base + 1 + turn / _SMALL_TOP
             elif repeats >= _EXAMPLES and latest[shapes[name]] != name:
                 cost = base + 5 + repeats / 4
@@ -116,9 +119,9 @@ class Outline:
             if mark == ENTRY_POINT and len(path) < _LONGEST_ENTRY_PATH:
                 # Most directories of a JavaScript project have an index, which starts nothing.
                 self.entry_points.append((base + 2 * (name.startswith("index.") and level > 1), path + name))
-            slash = "/" if self._style.directories else ""
+            slash = "/" if self._style.unit == "directory" else ""
             text = entry.text if self._style.quoted else f"{'  ' * level}{name}{slash}{entry.note}"
-            self._add(entry.line, text, self._by_size(entry, cost, base), parent)
+            self._add(self._place(entry, entry.line), text, self._by_size(entry, cost, base), parent)
 
     def _add(self, line: int, text: str, cost: float, parent: Piece | None) -> Piece:
         rank = CAUSE if cost < 1 else EVIDENCE if cost < 3 else CONTEXT if cost < 6 else FILLER
@@ -138,15 +141,16 @@ class Outline:
         """`first` and `last` are the ends of a chain of directories that share a line."""
         note = first.entry.note if first.entry else ""
         parts = [note[2:-1]] if self._style.usage and note else []
-        if self._style.directories and last.entries:
-            parts.append(counted(last.files + last.folders, "directory"))
-        elif last.files:
-            parts.append(counted(last.files, "file"))
+        if count := self._style.beneath(last):
+            parts.append(counted(count, self._style.unit))
         elif last.folders:
             parts.append(counted(last.folders, "directory"))
         parts += [kind] if kind else []
         remark = note[note.find("  [") :] if "  [" in note else ""
         return (f" ({', '.join(parts)})" if parts else "") + remark
+
+    def _place(self, entry: Entry | None, line: int) -> int:
+        return -entry.size if self._style.usage and entry else line
 
     def _by_size(self, entry: Entry | None, cost: float, base: float) -> float:
         if not self._style.usage or not entry:

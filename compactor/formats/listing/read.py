@@ -6,7 +6,7 @@ from compactor.formats.asides import Asides
 from compactor.formats.listing import entries
 from compactor.formats.listing.entries import ASIDE, TOTAL, TREE_TOTAL
 from compactor.formats.listing.folders import Tree
-from compactor.formats.listing.forms import find_form, lists_only_directories
+from compactor.formats.listing.forms import find_form, leaf_unit
 from compactor.formats.listing.outline import Outline, Style
 from compactor.formats.listing.sought import Sought
 from compactor.model import CAUSE, WIDE, Piece, Report, Unfit, counted
@@ -31,6 +31,7 @@ def read(stream: Stream, options: Options) -> Report:
         raise Unfit
     tree, asides, sought = Tree(), Asides(), Sought(options)
     stated: Entry | None = None
+    seeking = options.focus or options.rules
     count = 0
     for entry in parser(stream.lines()):
         if entry.kind == ASIDE:
@@ -40,7 +41,8 @@ def read(stream: Stream, options: Options) -> Report:
         else:
             count += 1
             tree.add(entry)
-            sought.consider(entry)
+            if seeking:
+                sought.consider(entry)
     tree.close()
     root, path = _common_root(tree.top)
     if not root.entries:
@@ -48,9 +50,9 @@ def read(stream: Stream, options: Options) -> Report:
 
     usage = parser is entries.usage_entries
     flat = not any(child.entries for child in root.children.values())
-    directories = _are_directories(tree, usage, stated) or lists_only_directories(stream.sample.command)
-    style = Style(flat and (usage or parser is entries.long_entries), usage, directories)
-    where = f"{'entries' if flat else 'tree'} of {path or './'}"
+    unit = leaf_unit(stream.sample.command) or _leaf_unit(tree, usage, flat and root is tree.top, stated)
+    style = Style(flat and (usage or parser is entries.long_entries), usage, unit)
+    where = f"{'entries' if flat else 'tree'}{path and f' of {path}'}{', largest first' if usage else ''}"
     title = Piece(
         _TREE, f"{where}:", CAUSE, width=WIDE, total=root.entries, unit="entry", covers=root.entries
     )
@@ -63,10 +65,10 @@ def read(stream: Stream, options: Options) -> Report:
     # The directories above an absolute path's root are no part of what was listed.
     counts = root if path[:1] == "/" or path[1:2] == ":" else tree.top
     facts = [
-        _totals(tree, counts, style, flat, stated),
+        _totals(counts, unit, None if usage else stated),
         asides.fact(),
-        _usage_fact(root, stated) if usage else _folded_fact(outline),
-        "" if directories or usage else _types_fact(outline),
+        _usage_fact(root, stated) if usage else _folded_fact(outline, unit),
+        _types_fact(outline) if unit == "file" and not usage else "",
     ]
     return Report("listing", facts, pieces, layout=TreeLayout, total=root.entries, unit="entry")
 
@@ -78,26 +80,24 @@ def _common_root(folder: Folder) -> tuple[Folder, str]:
     return folder, path
 
 
-def _are_directories(tree: Tree, usage: bool, stated: Entry | None) -> bool:
-    """Whether the leaves are directories too, as from du without -a or from `tree -d`."""
-    if usage:
-        return bool(tree.inner) and tree.typed * 4 < tree.top.files
-    return bool(stated and (match := TREE_TOTAL.match(stated.text)) and not match[2])
+def _leaf_unit(tree: Tree, usage: bool, bare: bool, stated: Entry | None) -> str:
+    """What the entries with nothing beneath them are. `bare` names, as from ls, say least."""
+    if stated and not usage and (match := TREE_TOTAL.match(stated.text)):
+        # Under -L some leaves are directories, and only tree's own total shows that.
+        return "directory" if not match[2] else "entry" if tree.top.files > int(match[2]) * 1.1 else "file"
+    if tree.inner and tree.unknown > tree.known:
+        return "directory" if usage else "entry"
+    return "entry" if bare and tree.unknown and not tree.top.folders else "file"
 
 
-def _totals(tree: Tree, root: Folder, style: Style, flat: bool, stated: Entry | None) -> str:
+def _totals(root: Folder, unit: str, stated: Entry | None) -> str:
     files, folders = root.files, root.folders
-    if style.directories:
-        files, folders = 0, files + folders
-    # Only tree itself knows which of the leaves are directories, as under -L.
-    if stated and not style.usage and (match := TREE_TOTAL.match(stated.text)):
+    if stated and (match := TREE_TOTAL.match(stated.text)):
         files, folders = int(match[2] or 0), int(match[1])
-    elif not style.directories and tree.unknown * 2 > files and (tree.inner or (flat and not folders)):
-        return counted(files + folders, "entry")
-    elif not style.directories and tree.unknown and flat and not folders and root is tree.top:
-        return counted(files, "entry")
-    total = counted(folders, "directory")
-    return total if style.directories else f"{counted(files, 'file')}, {total}"
+        unit = "file" if match[2] else unit
+    if unit != "file":
+        return counted(files + folders, unit)
+    return f"{counted(files, 'file')}, {counted(folders, 'directory')}"
 
 
 def _entry_points(outline: Outline, path: str, flat: bool) -> list[Piece]:
@@ -116,16 +116,17 @@ def _usage_fact(root: Folder, stated: Entry | None) -> str:
     return f"total size {whole.note[2:-1]}" if whole and whole.note else ""
 
 
-def _folded_fact(outline: Outline) -> str:
+def _folded_fact(outline: Outline, unit: str) -> str:
     folded = sorted((entry for entry in outline.folded if entry[0]), key=lambda entry: -entry[0])
     names = list(dict.fromkeys(name.rpartition("/")[2] for _, name in folded))
     shown = ", ".join(names[:_NAMED_IN_SUMMARY]) + (" and others" if len(names) > _NAMED_IN_SUMMARY else "")
-    return f"{sum(count for count, _ in folded)} of the files in {shown}" if folded else ""
+    return f"{counted(sum(count for count, _ in folded), unit)} in {shown}" if folded else ""
 
 
 def _types_fact(outline: Outline) -> str:
-    types = sorted(filter(None, outline.types), key=lambda ending: -outline.types[ending])
-    common = [
-        ending for ending in types[:_NAMED_IN_SUMMARY] if outline.types[ending] * 10 > outline.types[types[0]]
-    ]
-    return f"{'the rest ' if _folded_fact(outline) else ''}mostly {', '.join(common)}" if common else ""
+    counts, total = outline.types, sum(outline.types.values())
+    ranked = sorted(filter(None, counts), key=lambda ending: -counts[ending])
+    common = [ending for ending in ranked[:_NAMED_IN_SUMMARY] if counts[ending] * 10 > total]
+    if sum(counts[ending] for ending in common) * 2 <= total:
+        return ""
+    return f"{'the rest ' if outline.folded else ''}mostly {', '.join(common)}"

@@ -25,5 +25,7 @@ def _may_be_entry(line: str) -> bool:
     start = line[:120]
     if " " not in start or "\t" in start or any(mark in start for mark in _MARKS):
         return True
+    if start.partition(": ")[0] in _LISTERS:  # a complaint
+        return True
     named = "/" in start.partition(" ")[0] or "." in line[-6:-1] or "  " in start
     return named and ": " not in start and start[0] != " "

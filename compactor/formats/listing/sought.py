@@ -26,7 +26,7 @@ class Sought:
         self._count = 0
 
     def consider(self, entry: Entry) -> None:
-        if not (self._focus or self._rules) or entry.text.endswith(":") or self._drops(entry):
+        if entry.text.endswith(":") or self._drops(entry):
             return
         kept, score = self._keeps(entry), self._score(entry.path)
         if kept or score:

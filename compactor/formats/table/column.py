@@ -149,7 +149,8 @@ class Column:
                 score = 1.2 + 0.4 * (self._numeric or not shape) + 0.2 / count
                 yield from ((score, f"shape {shape}", *example) for example in self._shapes.examples[shape])
         if self._troubles <= max(_EXAMPLES, self._count * 0.1):
-            yield from ((2.0, cell[:12], cell, row) for cell, row in self._troubled)
+            # In a name, such as `error-pages`, the word seldom reports anything.
+            yield from ((2.0 if " " in cell else 1.4, cell[:12], cell, row) for cell, row in self._troubled)
         yield from self._extremes()
 
     def _odd_values(self) -> Iterator[Finding]:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 _VALUE = lazy(r"[-+$€£]?\d[\d.,:/ TZ+-]{0,40}%?$")
 _YEAR = lazy(r"(?:19|20)\d\d(?:-\d\d){0,2}$")
-_NO_NAME = lazy(r"[{}=;\"]|://|\d\d:\d\d|\.\.\.|: |::|^\[.{0,40}\] |\w\.\w{1,4}:\d|^/\w{1,40}/")
+_NO_NAME = lazy(
+    r"[{}=;\"]|://|\d\d:\d\d|\.\.\.|: |::|^\[.{0,40}\] |\w\.\w{1,4}:\d|^/\w{1,40}/|\w\([^)]{0,99}$"
+)
 _EVENT = lazy(
     r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL|PASS(?:ED)?|FAIL(?:ED)?|SKIP(?:PED)?)\b"
     r"|\b(?:GET|POST|PUT|DELETE|HEAD)\W{1,9}/|^(?:ok|\?) {2,}\t|(?:^|[\t|,;] ?)(?:info|debug|warn)\b"
@@ -109,7 +111,8 @@ def _is_header(names: list[str], rows: list[list[str]], splitter: Splitter, rule
         return True
     columns = list(zip(names, *rows, strict=False))
     # A name does not recur in its own column, except where the whole header does.
-    if any(column[0] and column[0] in column[1:] for column in columns) and names not in rows:
+    recurring = sum(bool(column[0]) and column[0] in column[1:] for column in columns)
+    if recurring * 6 > len(columns) and names not in rows:
         return False
     figures = sum(
         sum(cell.strip()[:1].isdigit() for cell in column[1:]) * 2 > len(rows) for column in columns

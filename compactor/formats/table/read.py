@@ -8,7 +8,7 @@ from compactor.formats.asides import Asides, is_alarming
 from compactor.formats.table.forms import find_form, is_shouted
 from compactor.formats.table.splitting import Aligned, Delimited
 from compactor.formats.table.survey import Survey
-from compactor.model import VERDICT, WIDE, Piece, Report, Unfit, counted
+from compactor.model import CONTEXT, VERDICT, WIDE, Piece, Report, Unfit, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ def read(stream: Stream, options: Options) -> Report:
                 following = reader.read_table(*following, lines, form.headed)
         elif any(map(str.isalnum, text)):
             reader.asides.add(number, text, 0)
+        else:
+            reader.glue[number] = text
     return reader.report()
 
 
@@ -45,7 +47,7 @@ class _Reader:
         self.asides = Asides()
         self._focus = options.focus
         self._tables: list[Survey] = []
-        self._glue: dict[int, str] = {}
+        self.glue: dict[int, str] = {}
 
     def read_table(
         self, splitter: Splitter, first: int, top: str, lines: Iterator[tuple[int, str]], headed: bool
@@ -56,15 +58,15 @@ class _Reader:
         names = splitter.names if isinstance(splitter, Aligned) else opening[2]
         splitter.width = len(names)
         table = self._open(splitter, first, top, names, headed)
-        blank = 0
+        blank = ruled = 0
         for number, text, cells in rows if headed else chain([opening], rows):
             if not cells or (headed and cells == names):  # a rule, or the header again
-                blank = number if not text else blank
-                if len(self._glue) < _MOST_GLUE:
-                    self._glue[number] = text
+                blank, ruled = (blank, number) if text.strip() else (number, ruled)
+                if len(self.glue) < _MOST_GLUE:
+                    self.glue[number] = text
             elif blank == number - 1 and (other := self._next_header(splitter, text)):
                 return other, number, text
-            elif _is_row(splitter, cells):
+            elif _is_row(splitter, cells, below_rule=ruled == number - 1 and table.rows > 0):
                 table.add(number, text, cells)
             else:
                 self.asides.add(number, text, table.rows or 1)
@@ -77,7 +79,9 @@ class _Reader:
             raise Unfit
         pieces = self.asides.pieces()
         for index, table in enumerate(tables, 1):
-            pieces += [table.header] if table.header else []
+            if header := table.header:
+                rules = [line for line in (header.line - 1, header.line + 1) if self.glue.get(line)]
+                pieces += [header, *(Piece(line, self.glue[line], CONTEXT, width=WIDE) for line in rules)]
             pieces += table.pieces(f"table {index}, " if len(tables) > 1 else "")
         if len(tables) > 1:
             size = f"{counted(rows, 'row')} in {len(tables)} tables: {', '.join(str(t.rows) for t in tables)}"
@@ -91,7 +95,7 @@ class _Reader:
             *(table.trouble() for table in tables),
             self.asides.fact(),
         ]
-        return Report("table", facts, pieces, glue=self._glue)
+        return Report("table", facts, pieces, glue=self.glue)
 
     def _open(self, splitter: Splitter, line: int, text: str, names: list[str], headed: bool) -> Survey:
         header = Piece(line, text, VERDICT, width=_HEADER_WIDTH) if headed else None
@@ -111,8 +115,10 @@ class _Reader:
         return other
 
 
-def _is_row(splitter: Splitter, cells: list[str]) -> bool:
+def _is_row(splitter: Splitter, cells: list[str], below_rule: bool) -> bool:
     """Otherwise the line is a footer, or the table was only the start of a log."""
+    if below_rule and isinstance(splitter, Aligned) and not all(cells):
+        return False
     if len(cells) == splitter.width:
         # A spreadsheet pads a note under the table with empty cells.
         return cells[0].strip().lower() not in _TOTALS and (len(cells) < 3 or any(cells[1:]))

@@ -10,10 +10,11 @@ _PROBED = 40
 
 
 def sniff(sample: Sample) -> bool:
-    lines = [line for line in sample.lines[:_PROBED] if line.strip()]
-    # Blank lines and a title aside, every line of a table holds its separator.
-    shares = (sum(mark in line for line in lines) for mark in (",", "\t", ";", "|", "│", "║", "  "))
-    if not any(share * 2 > len(lines) for share in shares):
+    lines = [line for line in map(str.strip, sample.lines[:_PROBED]) if line]
+    # A title and rules aside, every line of a table holds its separator.
+    body = [line for line in lines[len(lines) // 4 :] if line[:2] not in ("+-", "--", "├─", "+=")]
+    shares = (sum(mark in line for line in body) for mark in (",", "\t", ";", "|", "│", "║", "  "))
+    if not any(share > len(body) * 0.7 for share in shares):
         return False
     from compactor.formats.table.forms import find_form
 

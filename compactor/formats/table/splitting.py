@@ -28,7 +28,7 @@ class Splitter:
         raise NotImplementedError
 
     def rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str, list[str]]]:
-        """(number of the first line, text, cells). Blank lines and rules have no cells."""
+        """(number of the first line, text, cells). A rule or a tall row's further line has no cells."""
         for number, text in lines:
             yield number, text, [] if is_rule(text) else self.split(text)
 
@@ -90,7 +90,9 @@ class Boxed(Splitter):
         cells = text.split("|")
         if len(cells) > len(self._bars) + 1 and all(text[at : at + 1] == "|" for at in self._bars):
             cells = _cut(text, self._bars)  # a cell holds a bar
-        return [cell.strip() for cell in self._unframed(cells)]
+        cells = [cell.strip() for cell in self._unframed(cells)]
+        continued = len(cells) > 2 and not cells[0] and cells.count("") * 3 > len(cells) * 2
+        return [] if continued else cells
 
     def _unframed(self, cells: list[str]) -> list[str]:
         return cells[1 : -1 if not cells[-1].strip() else None] if self._framed and len(cells) > 1 else cells

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _HEAD, _TAIL, _MOST_SOUGHT, _MOST_RAGGED = 1_500, 300, 500, 20
 _ENDS_SHOWN = 3
+# The score of the first and the last row, among those of odd ones.
+_ENDS = 1.85
 _BATCH_BYTES = 200_000
 _MOST_COLUMNS = 100
 _LONGEST_HELD = 4_000
@@ -92,11 +94,11 @@ class Survey:
     def _ranked_rows(self) -> Iterator[tuple[int, float, str, Row]]:
         """(rank, score, the cell that matters, row). A row may come more than once."""
         for turn, row in enumerate(self._head):
-            yield (CAUSE if not turn else EVIDENCE if turn < _ENDS_SHOWN else FILLER), 1 - turn, "", row
+            yield (CAUSE if not turn else EVIDENCE if turn < _ENDS_SHOWN else FILLER), _ENDS - turn, "", row
         for turn, row in enumerate(reversed([*self._head[-_TAIL:], *self._tail][-_TAIL:])):
             yield (
                 (CAUSE if not turn else EVIDENCE if turn < _ENDS_SHOWN - 1 else FILLER),
-                1 - turn * 3,
+                _ENDS - turn * 3,
                 "",
                 row,
             )
