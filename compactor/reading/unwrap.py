@@ -21,7 +21,8 @@ _CARET_COLOUR = lazy(r"\^\[\[[0-9;]{0,32}[mK]")
 _CONSOLE_NOTE = lazy(r"\x1b\[8mha:[^\x1b\n]{0,8192}")
 _OVERSTRUCK = lazy(r"[^\n\x08]\x08")
 _CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
-_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+# Every control character has one of these in its UTF-8 form, and most text has none.
+_SUSPICIOUS_BYTES = bytes([*range(9), *range(11, 32), 127, 0xC2])
 
 _ISO = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 # (a literal that the line must hold, the prefix), tried in order.
@@ -48,9 +49,10 @@ def clean(text: str) -> str:
         text = "\n".join(_last_drawn(line) if "\r" in line else line for line in text.split("\n"))
     if "\x08" in text:
         text = _OVERSTRUCK.sub("", text)
-    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
-        return text
-    return _CONTROL.sub("", text)
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data.translate(None, _SUSPICIOUS_BYTES)) < len(data) or "\ufeff" in text:
+        return _CONTROL.sub("", text)
+    return text
 
 
 def _last_drawn(line: str) -> str:

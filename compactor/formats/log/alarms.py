@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from functools import cache
-
-from compactor.formats.log.severity import ALARM_WORDS, LOGGED, REACH, severity
-from compactor.patterns import WordFinder
+from compactor.formats.log.severity import LOGGED, REACH, severity
+from compactor.formats.log.words import alarm_finder
 from compactor.reading.unwrap import clean, find_stamp, peel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from compactor.patterns import WordFinder
+
 DIGITS = b"0123456789"
 _UNDERSCORE = ord("_")
 _LONGEST_WATCHED = 64 * 1024
 _MOST_REMEMBERED = 10_000
-
-
-@cache
-def alarm_finder(more: tuple[str, ...] = ()) -> WordFinder:
-    return WordFinder((*ALARM_WORDS, *more))
 
 
 def alarm_spans(block: bytes, finder: WordFinder) -> Iterator[tuple[int, int, int]]:

@@ -87,20 +87,24 @@ class _Scale:
         # Above pytest's message stands the whole source of the test.
         lists_source = incident.titled and survey.log.bodies[incident.message].startswith("E ")
         self._source_until = incident.message if lists_source else 0
-        self._distance = self._details = 0
+        self._distance = self._details = self._previous = 0
 
     def weigh(self, index: int, text: str) -> float:
         log, places = self._survey.log, self._survey.places
-        self._distance += 1
+        if self._previous < (self._incident.where or 0) < index:
+            self._distance = 0
+        self._previous = index
         if index in self.chain or index == self._incident.head:
             self._distance = self._details = 0
             return 0.85
         if text.startswith((*CHAIN_LINKS, TRACEBACK, "stack backtrace")):
             return 0.45 if text.startswith(CHAIN_LINKS) else 0.1
         if index in places.arrows or index in places.diagnostics:
+            self._distance += 1
             return 0.05 if places.owner(index) == LIBRARY else 0.2 + 0.55 * 0.9**self._distance
         if (listed := self._weigh_source(index, text)) is not None:
             return listed
+        self._distance += 1
         level = log.severities.get(index, PLAIN)
         if text.startswith(("E ", "-", "+")) or _VALUE.match(text):
             self._distance, self._details = 0, self._details + 1

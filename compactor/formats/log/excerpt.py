@@ -6,10 +6,11 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from compactor.formats.log.alarms import alarm_finder, alarm_spans
+from compactor.formats.log.alarms import alarm_spans
 from compactor.formats.log.prefixes import strip_prefixes
 from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
 from compactor.formats.log.unfolding import go_test_output, unfold_stack
+from compactor.formats.log.words import alarm_finder
 from compactor.reading.unwrap import clean
 
 TYPE_CHECKING = False

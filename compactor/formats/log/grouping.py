@@ -77,7 +77,8 @@ class _Positions:
         if incident.titled or incident.severity in (WARNING, FATAL):
             return weight
         following = bisect_right(self._verdicts, head)
-        if self._verdicts[following:] and self._survey.marks.verdicts[self._verdicts[following]].passed:
+        verdict = self._verdicts[following] if following < len(self._verdicts) else anchor
+        if verdict < anchor and self._survey.marks.verdicts[verdict].passed:
             return weight * (0.8 if incident.located else 0.45)  # the run that printed it went on to pass
         return weight * (0.85 if bisect_right(self._passes, head) < bisect_left(self._passes, anchor) else 1)
 

@@ -25,7 +25,7 @@ _TITLE_DRESS = lazy(r"^[_\-●* ]*(?:\d+\) )?|(?: stdout)?[_\- ]*$|\s+(?:-- )?Ti
 def key_incident(incidents: list[Incident], passed: bool | None) -> Incident | None:
     """The one to name in the summary. A vague line is named only if it stands out."""
     candidates = [] if passed else [found for found in incidents if found.severity >= SUSPECT]
-    best = max(candidates, key=lambda found: found.weight, default=None)
+    best = max(candidates, key=_claim, default=None)
     if best is None or best.severity > LOGGED:
         return best
     return best if best.weight >= (0.3 if passed is False or best.severity == LOGGED else 0.4) else None
@@ -86,6 +86,11 @@ def failures(survey: Survey, incidents: list[Incident]) -> list[Failure]:
     # A tool's list of failed tests repeats them without their places.
     placed = [failure for failure in found.values() if failure.path]
     return (placed or list(found.values()))[:_MOST_FAILURES]
+
+
+def _claim(incident: Incident) -> float:
+    """An error that says where it happened tells more than a line that only says that something failed."""
+    return incident.weight * (1 if incident.where is None and not incident.chain else 1.15)
 
 
 def _tellingness(verdict: Verdict) -> tuple[bool, bool, bool, int, int]:

@@ -13,6 +13,7 @@ from compactor.formats.log.severity import (
     WARNING,
     is_routine,
 )
+from compactor.formats.log.stacks import exception_in
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -38,6 +39,7 @@ _NO_SEVERITY = ("note", "info", "Anmerkung", "In ", "required from", "required b
 _LINT_ERROR = lazy(r"[EF]\d{3,4}\b")
 _FARTHEST_HEADING = 500
 _LONGEST_TRAIL = 3
+_LONGEST_MESSAGE = 12
 
 
 class Incident:
@@ -173,6 +175,8 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
     if _has_stack_under(survey, index):
         # The exception under a logged error, or the function above a frame of Go's.
         return index == last + 1 and (logged_above or level <= SUSPECT)
+    if level <= SUSPECT and _stack_resumes(survey, head, index):
+        return True
     if last == head and log.bodies[head].rstrip().endswith(":"):
         return index == head + 1 or level < ERROR
     if index > last + 1:
@@ -180,6 +184,20 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
     if text.startswith("# "):
         return log.bodies[head].lstrip().startswith(("not ok", "# "))
     return index in log.tagged or (bool(_QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))
+
+
+def _stack_resumes(survey: Survey, head: int, index: int) -> bool:
+    """Whether the line is part of an exception's message of several lines, after which its stack goes on."""
+    log, frames = survey.log, survey.places.frames
+    in_traceback = TRACEBACK in log.bodies[head]
+    if not in_traceback and (index - head > _LONGEST_MESSAGE or not exception_in(log.bodies[head])):
+        return False
+    for later in range(index + 1, min(index + _LONGEST_MESSAGE, len(log))):
+        if log.bodies[later].lstrip().startswith(CHAIN_LINKS):
+            return in_traceback
+        if later in frames or later in survey.stops or log.severities.get(later, PLAIN) >= ERROR:
+            return later in frames and not in_traceback and frames.isdisjoint(range(head, index))
+    return False
 
 
 def _start(survey: Survey, incident: Incident, floor: int) -> int:

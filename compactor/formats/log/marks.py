@@ -10,6 +10,7 @@ from compactor.patterns import lazy
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
+    from collections.abc import Container
 
     from compactor.formats.log.excerpt import Excerpt
     from compactor.formats.log.tools.tool import Tool
@@ -48,11 +49,10 @@ class Verdict:
 class Marks:
     """Sets of line indices, named as in `Tool`, and `verdicts` by index."""
 
-    def __init__(self, log: Excerpt) -> None:
-        self.tools = tools_in(log)
+    def __init__(self, log: Excerpt, diagnostics: Container[int]) -> None:
         self.verdicts: dict[int, Verdict] = {}
         found: dict[str, set[int]] = {role: set() for role in ("started", "title", "section", "end", "noise")}
-        for tool in self.tools:
+        for tool in tools_in(log):
             if tool.refine:
                 tool.refine(log)
             for role, pattern in tool.patterns.items():
@@ -63,12 +63,17 @@ class Marks:
                         self.verdicts[index] = _tool_verdict(index, match, role == "passed", tool)
         self.starts, self.titles, self.sections = found["started"], found["title"], found["section"]
         self.ends, self.noise = found["end"], found["noise"]
-        self._add_general_verdicts(log)
+        self._add_general_verdicts(log, diagnostics)
 
-    def _add_general_verdicts(self, log: Excerpt) -> None:
+    def _add_general_verdicts(self, log: Excerpt, diagnostics: Container[int]) -> None:
         for index, level in log.severities.items():
             body = log.bodies[index].strip()
-            if level >= SUSPECT and len(body) <= _LONGEST_TALLY and _TALLY.search(body):
+            if (
+                level >= SUSPECT
+                and index not in diagnostics
+                and len(body) <= _LONGEST_TALLY
+                and _TALLY.search(body)
+            ):
                 self._add(log, Verdict(index, False, body.strip("=-*[] ")))
         for index in log.holding(("xit", "non-zero", ": *** ")):
             body = log.bodies[index].strip()

@@ -24,14 +24,20 @@ _PLACE = lazy(
     r"(?::line |:\[?|\(| line )(\d{1,9})"
 )
 _WORD_START = lazy(r"[^\s(\[\"'=]+")
-_LIBRARY = lazy(
-    r"-packages[/\\]|node_modules|[/\\][Ll]ib(?:64)?[/\\](?:python|ruby|jvm|go)|<frozen |<string>|node:|\(internal/|/rustc/"
-    r"|\.cargo/|\.rustup/|/pkg/mod/|/go[\w.-]*/src/(?!github)|_testmain\.go|/usr/(?:local/)?(?:include|lib|share)|/gems/|vendor/"
-    r"|[Pp]ython\d+\\[Ll]ib|<anonymous>\)$|Native Method|Unknown Source|sysdeps/|libsanitizer|libc\.so|vg_replace"
-    r"|^\W*(?:at )?(?:\S{1,60}/)?(?:javax?|jdk|sun|com\.sun|kotlinx?|scala|junit|reactor|System|Microsoft|Xunit|NUnit|worker"
-    r"|org\.(?:junit|gradle|springframework|hibernate|codehaus|eclipse|assertj|hamcrest|mockito|testng|opentest4j"
-    r"|apache\.(?:maven|catalina|tomcat|coyote))|io\.netty|com\.google\.(?:inject|common\.truth))\."
-)
+_LIBRARY_PATHS = (
+    "-packages/", "node_modules", "/lib/python", "/Lib/", "/lib/ruby", "/lib/jvm", "/lib/go", "<frozen ",
+    "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/", "/pkg/mod/", "/usr/local/go/", "_testmain.go",
+    "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib", "/gems/", "vendor/",
+    "/bin/pytest", "(<anonymous>)", "Native Method", "Unknown Source", "sysdeps/", "libsanitizer", "libc.so",
+    "vg_replace", "/src/runtime/", "/src/testing/", "/src/net/http/", "/src/sync/", "/src/time/", "/src/reflect/",
+)  # fmt: skip
+_LIBRARY_PACKAGES = (
+    "java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "junit.", "reactor.",
+    "worker.", "io.netty.", "com.google.inject.", "com.google.common.truth.", "org.junit.", "org.gradle.",
+    "org.springframework.", "org.hibernate.", "org.codehaus.", "org.eclipse.", "org.assertj.", "org.hamcrest.",
+    "org.mockito.", "org.testng.", "org.opentest4j.", "org.apache.maven.", "org.apache.catalina.",
+    "org.apache.tomcat.", "org.apache.coyote.", "System.", "Microsoft.", "Xunit.", "NUnit.",
+)  # fmt: skip
 
 
 class Place:
@@ -71,13 +77,17 @@ class Places:
         return None
 
     def owner(self, index: int) -> int:
-        body = self._log.bodies[index][:400]
+        body = self._log.bodies[index][:400].strip().replace("\\", "/")
+        # A diagnostic's message may mention anything.
+        body = body.partition(" ")[0].rstrip(":,()[]0123456789") if index in self.diagnostics else body
         owner = self._owners.get(body)
         if owner is None:
             # A workspace may itself lie under a path that looks like a library's.
-            inside = body.replace("\\", "/").partition(self._workspace + "/")[2] if self._workspace else ""
-            owner = LIBRARY if _LIBRARY.search(inside or body) else WORKSPACE if inside else UNKNOWN
-            self._owners[body] = owner
+            inside = body.partition(self._workspace + "/")[2] if self._workspace else ""
+            path = inside or body
+            name = body.removeprefix("at ").removeprefix("app//")
+            foreign = name.startswith(_LIBRARY_PACKAGES) or any(part in path for part in _LIBRARY_PATHS)
+            owner = self._owners[body] = LIBRARY if foreign else WORKSPACE if inside else UNKNOWN
         return owner
 
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from compactor.formats.log.severity import LEVELS
 from compactor.patterns import lazy
 
-_PREFIX = lazy(
-    r"(?:#\d+ \d+\.\d+ "  # BuildKit
-    r"|[a-z][\w.-]{0,60}[-_]\d+ +\| ?|\[pod/[^\]]{1,200}\] "  # docker compose, kubectl
-    r"|[@a-z][\w@/.-]{0,60}:(?:build|test|lint)[\w:-]{0,30}: "  # monorepo runners
-    r"| +\[(?:javac|junit|java|exec)\] "  # Ant
-    r"|==\d+== (?= *[A-Za-z\d])(?!ERROR))?"  # Valgrind
-    r"(?:(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\] ?|npm (ERR!|error|WARN|warn) ?"
-    r"|( *│)(?= |$))?"
+# (a literal that the log must hold, the prefix)
+_CARRIERS = (
+    ("\n#", r"#\d+ \d+\.\d+ "),  # BuildKit
+    ("1  | ", r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"),  # docker compose
+    ("1 | ", r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"),
+    ("\n[pod/", r"\[pod/[^\]]{1,200}\] "),  # kubectl
+    (":test: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),  # monorepo runners
+    (":build: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),
+    (" [j", r" +\[(?:javac|junit|java)\] "),  # Ant
+    ("== Memcheck", r"==\d+== "),  # Valgrind
 )
-_BOX_EDGE = 3
+_TAG_STARTS = ("[", "##[", "npm ")
+_TAG = lazy(r"(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\] ?|npm (ERR!|error|WARN|warn) ?")
 _SERVICE_NAME = lazy(r"[a-z][\w.-]{0,40} +\| ?")
 _EXCEPTION_GROUP = "+ Exception Group Traceback"
 
@@ -24,18 +29,21 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
     probe = lines[:200]
     if sum(" |" in line and bool(_SERVICE_NAME.match(line)) for line in probe) > len(probe) * 0.7:
         lines = [line[found.end() :] if (found := _SERVICE_NAME.match(line)) else line for line in lines]
+    text = "\n" + "\n".join(lines)
+    if carriers := sorted({prefix for literal, prefix in _CARRIERS if literal in text}):
+        match = re.compile("|".join(carriers)).match
+        lines = [line[found.end() :] if (found := match(line)) else line for line in lines]
     bodies = list(lines)
     tags = {}
-    for index, match in enumerate(map(_PREFIX.match, lines)):
-        if match and match.end():
-            body = lines[index][match.end() :]
-            if match.lastindex == _BOX_EDGE:  # as good as indentation
-                body = " " * len(match[_BOX_EDGE]) + body.removesuffix("│").rstrip()
-            elif match.lastindex:
-                tags[index] = LEVELS[match[match.lastindex].lower().rstrip("!")]
-            bodies[index] = body
-    for index in [index for index, body in enumerate(bodies) if _EXCEPTION_GROUP in body]:
-        _open_exception_group(bodies, index)
+    for index in [index for index, line in enumerate(lines) if line.startswith(_TAG_STARTS) or "│" in line]:
+        line = lines[index]
+        if tag := _TAG.match(line):
+            bodies[index], tags[index] = line[tag.end() :], LEVELS[(tag[1] or tag[2]).lower().rstrip("!")]
+        elif line.lstrip(" ").startswith("│"):  # the edge of a box is as good as indentation
+            bodies[index] = line.replace("│", " ", 1).removesuffix("│").rstrip()
+    if _EXCEPTION_GROUP in text:
+        for index in range(len(bodies)):
+            _open_exception_group(bodies, index)
     return bodies, tags
 
 

@@ -10,7 +10,7 @@ from compactor.formats.log.grouping import weigh_incidents
 from compactor.formats.log.incidents import find_incidents
 from compactor.formats.log.ranking import Ranking
 from compactor.formats.log.service import Census, looks_like_service
-from compactor.formats.log.severity import ERROR, LOGGED, ROUTINE, WARNING
+from compactor.formats.log.severity import LOGGED, ROUTINE, SUSPECT
 from compactor.formats.log.skim import Skim
 from compactor.formats.log.survey import Survey
 from compactor.formats.log.verdict import verdict
@@ -119,5 +119,6 @@ def _shows_signs_of_a_log(survey: Survey, incidents: list[Incident]) -> bool:
     """Text can hold an error line too. A log has more to show for itself."""
     if _has_runner(survey) or survey.marks.starts or ROUTINE in survey.log.severities.values():
         return True
-    clear = [found for found in incidents if found.severity in (WARNING, LOGGED) or found.severity >= ERROR]
-    return len(clear) >= 3 or any(found.has_stack or found.located for found in clear)
+    if any(found.has_stack or found.located for found in incidents if found.severity != SUSPECT):
+        return True
+    return sum(level != SUSPECT for level in survey.log.severities.values()) >= 3

@@ -1,7 +1,11 @@
-"""How alarming one line is, judged by its shape alone, whatever tool wrote it."""
+"""How alarming one line is, judged by its shape alone, whatever tool wrote it.
+
+A word search comes first, and each pattern runs only where one of its words stands.
+"""
 
 from __future__ import annotations
 
+from compactor.formats.log import words
 from compactor.patterns import lazy
 
 # ROUTINE is a passing test. SUSPECT holds an error word. LOGGED is an error that a program logged and
@@ -11,148 +15,152 @@ ROUTINE, PLAIN, WARNING, SUSPECT, LOGGED, ERROR, FATAL = range(-1, 6)
 # Only the start of a line is judged, which bounds every pattern here.
 REACH = 600
 
-_ROUTINE = lazy(
-    r"(?:[✓✔√○↓] |ok \d|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE|NAME)|PASS(?:ED)?\b|SKIP(?:PED)?\b|XFAIL"
-    r"|\[ +(?:OK|RUN) +\]|Passed |# Subtest: |(?:Download(?:ing|ed)|Compiling|Collecting|Unpacking) )"
-)
-_ROUTINE_END = lazy(r" (?:PASSED|SKIPPED|XFAIL|XPASS)\b|\.\.\. ?(?:ok|skipped|ignored|Passed)\b| ✔$|\[OK\]$")
-_LEVEL = lazy(
-    r"(?<![\w/.-])(?:(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|FATAL|PANIC|EMERG)"
-    r"(?![\w/.=-])|(?:level|lvl|severity|levelname)\"?[=:] ?\"?(\w+)|\[(info|debug|notice|warn|error|crit|alert|emerg)\w* *\]"
-    r"|^([IWEF])\d{4} \d\d:|HTTP/[\d.]+\" (\d)\d\d )"
-)
 LEVELS = {
     **dict.fromkeys(("trace", "debug", "info", "notice", "log", "i", "10", "20", "30", "1", "2", "3"), PLAIN),
     **dict.fromkeys(("warn", "warning", "w", "40", "4"), WARNING),
     **dict.fromkeys(("error", "err", "severe", "e", "50", "5"), LOGGED),
     **dict.fromkeys(("crit", "critical", "fatal", "panic", "alert", "emerg", "f", "60"), FATAL),
 }
-_SOURCE = lazy(
-    r"(?:>? ?\d+ *[|│]|\| |(?:except|raise|throw|catch|class|def|import|return|if|elif|with|echo|const|let) "
-    r"|// |>>> |\} catch|\+ )"
+_CAPITALS = lazy(r"[A-Z](?<![\w/.-].)[A-Z]{2,7}+(?![\w/.=-])")
+# (a literal that the line must hold, the pattern whose group is the level)
+_LEVEL_FIELDS = (
+    ("level", lazy(r"level(?:name)?\"?[=:] ?\"?(\w+)")),
+    ("severity", lazy(r"severity\"?[=:] ?\"?(\w+)")),
+    ("] ", lazy(r"\[(info|debug|notice|warn|error|crit|alert|emerg)\w* *\]")),
+    ("HTTP/", lazy(r"HTTP/[\d.]+\" (\d)\d\d ")),
+    (".go:", lazy(r"^([IWEF])\d{4} \d\d:")),
+)
+
+_ROUTINE_STARTS = (
+    "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME", "PASS ",
+    "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]", "Passed ", "ok ",
+    "# Subtest: ", "Downloading ", "Downloaded ", "Compiling ", "Collecting ", "Unpacking ",
+)  # fmt: skip
+_ROUTINE_ENDS = ("... ok", "...ok", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]")
+_SOURCE_STARTS = (
+    "| ", "except ", "raise ", "throw ", "catch ", "} catch", "class ", "def ", "import ", "return ", "if ",
+    "elif ", "with ", "echo ", "const ", "let ", "// ", ">>> ", "+ ",
+)  # fmt: skip
+_LISTED = lazy(r">? ?\d+ *[|│]")
+_FAILURE_STARTS = (
+    "E  ", "not ok ", "--- FAIL", "Traceback (most", "Caused by:", "CONFLICT ", "✕", "✗", "✘", "× ", "❌", "✖", "⨯",
+)  # fmt: skip
+_FAILURE_OPENERS = {"FAIL", "FAILED", "FAILURE", "ERROR", "Error", "error", "Failed", "Failure"}
+# Matched from the start of an error word.
+_FAILURE_AT = lazy(
+    rb"(?<=[a-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<= )FAILED[:! ]"
+    rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR|(?<=\*\*\*)[FET]"
+    rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c\x98|(?<=\x80 )Traceback"
 )
 _CRASH = lazy(
-    r"^(?:panic: |fatal error: |Fatal Python error|(?:PHP )?Fatal error|Exception in thread |Unhandled [eE]xception"
-    r"|terminate called|WARNING: DATA RACE|Uncaught )|' (?:\(\d+\) )?panicked at|(?:ERROR|WARNING): \w+Sanitizer"
+    r"^(?:panic: |fatal error: |Fatal Python error|(?:PHP )?Fatal error|Exception in thread |Uncaught "
+    r"|Unhandled [eE]xception|terminate called|WARNING: DATA RACE)|' (?:\(\d+\) )?panicked at|: \w+Sanitizer"
     r"|Segmentation fault|core dumped|(?:^|\d )(?:Killed|Aborted|Bus error|Terminated)(?:$|  |: \d)|OOMKilled"
     r"|OutOfMemoryError|[Oo]ut of memory|has overflowed its stack|\+ Timeout \+|\bSIG(?:SEGV|ABRT|KILL|BUS)\b"
 )
-_FAILURE = lazy(
-    r"^(?:E {2,}\S|(?:FAIL|FAILED|FAILURE|ERROR|[Ee]rror|Failed|Failure)(?:[ :!\t]|$)|not ok |[✕✗✘×❌✖⨯] ?\S|--- FAIL"
-    r"|(?:╭─+ )?Traceback \(most|Caused by:|! [A-Z].*\.$|CONFLICT )"
-    r"|[a-z](?:Error|Exception|Failure|Failed)(?::(?!:)|$| \[| \()|[ \[.](?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])"
-    r"| FAILED[:! ]|\(error\): |Error\)$"
-    r"| (?:✘|<<< |\.\.\. ERROR)|\d:\d+ +error |\*\*\*(?:Failed|Exception|Timeout)|[Aa]ssertion.{0,200} failed"
+# The rest are matched from the end of a word, in lower case.
+_LABEL_END = lazy(
+    rb"(?: ?[\[(][\w./-]{1,40}[\])]| [a-z]{0,6}\d{2,5}| fatale| at \S{1,200})?(?: |\xc2\xa0)?(?::(?!:)|\xef\xbc\x9a)"
 )
-_LABELLED = lazy(
-    r"(?:^|[\s:\])│|])(?:(warning|warn|warnung|avertissement|attention|警告)|error|fatal|fehler|erreur|errore|erro"
-    r"|ошибка|错误|錯誤|エラー)(?: ?[\[(][\w./-]{1,40}[\])]| [a-z]{0,6}\d{2,5}| fatale| at \S{1,200})?\s?[:：](?!:)"
+_WORD_END = lazy(rb"(?:s|ed|ing|ures?|ions?|es|e|o|n)?+(?![\w/=-]|\.\w)")
+_NONE_AFTER = lazy(
+    rb"\w*(?:\xe6\x95\xb0|\xe4\xbb\xb6)?\"?(?:[:=] ?| |\xef\xbc\x9a|(?<=[\x80-\xff]))(?:0(?![\w.])|null|none|false|<nil>|\"\")"
+    rb"|(?<=timeout)\"?[:=] ?\d"
 )
-_CAUSES = (
-    "no such file", "permission denied", "command not found", "no space left", "undefined reference",
-    "connection refused", "connection reset", "timed out", "could not resolve", "cannot find", "not found in",
-    "access denied", "address already in use", "unresolved external", "undefined symbol", "multiple definition",
-    "cannot allocate", "deadline exceeded", "read-only file system", "too many open files", "quota exceeded",
-    "invalid read of", "invalid write of", "no matching", "could not find", ": not found", "deadlock",
-)  # fmt: skip
-_ERROR_WORDS = (
-    "error", "fail", "fatal", "panic", "exception", "abort", "cannot", "can't", "could not", "couldn't", "unable to",
-    "denied", "not found", "invalid", "unexpected", "undefined", "mismatch", "missing", "refused", "rejected",
-    "timeout", "crash", "conflict", "forbidden", "unauthorized", "corrupt", "does not exist", "not accessible",
-    "not formatted", "would reformat", "would be reformatted", "out of date", "outdated", "not up to date",
-    "not reached", "not met", "differ", "treated as", "unsupported", "unknown", "incorrect", "illegal", "exceeded", "killed", "violat",
-    "fehler", "fehlgeschlagen", "ausnahme", "erreur", "échec", "échoué", "impossible", "fallo", "falló", "fallit",
-    "falha", "falhou", "erro", "mislukt", "fout", "błąd",
-)  # fmt: skip
-# These need no word boundary. Cyrillic is here as stems, so that a capital first letter does not matter.
-_ERROR_SIGNS = (
-    "错误",
-    "失败",
-    "异常",
-    "致命",
-    "超时",
-    "无效",
-    "錯誤",
-    "失敗",
-    "エラー",
-    "例外",
-    "異常",
-    "오류",
-    "실패",
-    "шибка",
+_NONE_BEFORE = (
+    b" 0 ",
+    b"(0 ",
+    b" no ",
+    b" without ",
+    b" zero ",
+    b" keine ",
+    b" aucune ",
+    " 0个".encode(),
+    " 0件".encode(),
 )
-_WARNING_WORDS = ("warn", "deprecat", "警告", "avertissement", "advertencia")
-_WORD = lazy(rf"(?<![\w/.=-])(?:{'|'.join(_ERROR_WORDS)})(?:s|ed|ing|ure|ures|ion|es|e|o|n)?(?![\w/=-]|\.\w)")
-_DECOY = lazy(
-    r"(?:\b0|\bno|without|zero|keine|aucune) (?:\w+ )?(?:error|fail|warning|fehler|erreur)\w*"
-    r"|(?:error|fail|warning|timeout)\w*\"?(?:[:=] ?| )(?:0\b|null|none|false|<nil>|\"\")|timeout\"?[:=] ?\d"
-    r"|(?:错误|失败|异常|エラー|失敗)[数件]?[=:：]? ?0(?!\d)|0 ?[个件]?(?:错误|失败)"
-)
-
-# A line that `severity` rates above PLAIN holds one of these, once ASCII letters are in lower case.
-ALARM_WORDS = (
-    *(word for word in _ERROR_WORDS if word != "error"), *_ERROR_SIGNS, *_WARNING_WORDS, *_CAUSES,
-    "traceback", "caused by", "not ok", "crit", "severe", "emerg", "segmentation", "core dumped", "sanitizer",
-    "terminate", "uncaught", "out of memory", "overflowed", "sigsegv", "sigabrt", "sigkill", "sigbus", "\ne  ",
-    "✕", "✗", "✘", "×", "❌", "✖", "⨯", "\n! ", "err!", " err ", "[alert]", 'level":5', 'level":6', 'level":4',
-    '1" 5', '0" 5', '1" 4', "\ne0", "\ne1", "\nf0", "\nf1", "\nw0", "\nw1", "Échec",
-)  # fmt: skip
+_JOINERS = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_/.=-")
 
 
 def is_routine(text: str) -> bool:
     """Whether a line without its indentation reports a passing test or like progress."""
-    return bool(_ROUTINE.match(text) or _ROUTINE_END.search(text))
+    if text.startswith(_ROUTINE_STARTS) or text.endswith(_ROUTINE_ENDS):
+        return True
+    return " PASSED" in text or " SKIPPED" in text or " XFAIL" in text or " Passed  " in text
 
 
 def logged_level(text: str) -> int | None:
     """The severity that a log line gives itself."""
-    match = _LEVEL.search(text, 0, REACH if text.startswith("{") else 160)
-    return LEVELS.get(match[match.lastindex or 0].lower()) if match else None
+    start = text[: REACH if text.startswith("{") else 160]
+    found = (
+        []
+        if text.startswith("{")
+        else [word for word in _CAPITALS.finditer(start) if word[0].lower() in LEVELS]
+    )
+    found = found[:1] + [
+        field for literal, pattern in _LEVEL_FIELDS if literal in start and (field := pattern.search(start))
+    ]
+    first = min(found, key=lambda match: match.start(), default=None)
+    return LEVELS.get(first[first.lastindex or 0].lower()) if first else None
 
 
 def severity(line: str) -> int:
     text = line.strip()[:REACH]
     if is_routine(text):
         return ROUTINE
-    if _SOURCE.match(text):
+    if text.startswith(_SOURCE_STARTS) or (("|" in text[:12] or "│" in text[:12]) and _LISTED.match(text)):
         return PLAIN
+    signs = _Signs(text)
     level = logged_level(text)
-    lowered = _DECOY.sub("", text.lower())
-    worded = bool(_WORD.search(lowered)) or (
-        not text.isascii() and any(sign in lowered for sign in _ERROR_SIGNS)
-    )
-    if level == FATAL or (level != PLAIN and _CRASH.search(text)):
+    if level == FATAL or (signs.crash and level != PLAIN and _CRASH.search(text)):
         return FATAL
-    if level == LOGGED:
-        return ERROR if text.startswith(("ERROR: ", "E  ")) or _is_test_error(text) else LOGGED
-    if level is not None:
-        if level == WARNING and not text.startswith("E  "):
-            return SUSPECT if worded and "deprecat" not in lowered else WARNING
-        if text.startswith("{") or '" ' in text or not worded:
-            return PLAIN
-        return SUSPECT if _FAILURE.search(text) or "fail" in lowered or not text.isascii() else PLAIN
-    label = _LABELLED.search(lowered)
-    if label and label[1] and not text.startswith(("E  ", "FAILED")):
-        return WARNING
-    if label or _FAILURE.search(text):
+    if text.startswith(_FAILURE_STARTS):
         return ERROR
-    if any(word in lowered for word in _WARNING_WORDS) and _is_warning(lowered):
+    if level == LOGGED:
+        of_a_test = text.endswith(("... ERROR", "<<< ERROR!")) or (
+            text.startswith("ERROR ") and ".py" in text.split()[1]
+        )
+        return ERROR if of_a_test or text.startswith("ERROR: ") else LOGGED
+    if level == WARNING:
+        return SUSPECT if signs.trouble and "eprecat" not in text else WARNING
+    if level == PLAIN:
+        told = signs.trouble and not text.startswith("{") and '" ' not in text
+        return SUSPECT if told and (signs.failure or "fail" in text or not text.isascii()) else PLAIN
+    opener = text[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
+    if opener in _FAILURE_OPENERS or (text.startswith("! ") and text.endswith(".")):
+        return ERROR
+    if signs.label:
+        return signs.label
+    if signs.failure or (signs.trouble and "ssertion" in text and " failed" in text):
+        return ERROR
+    if signs.warning:
         return WARNING
-    if any(cause in lowered for cause in _CAUSES) and not lowered.startswith(("checking ", "-- ")):
+    if signs.cause and not text.startswith(("checking ", "-- ")):
         return LOGGED
-    return SUSPECT if worded else PLAIN
+    return SUSPECT if signs.trouble else PLAIN
 
 
-def _is_test_error(text: str) -> bool:
-    return (
-        "... ERROR" in text or "<<< ERROR" in text or (text.startswith("ERROR ") and ".py" in text.split()[1])
-    )
+class _Signs:
+    """What the alarm words of a line amount to, less decoys such as `0 errors`, `-Werror` and `error.py`."""
 
-
-_WARNING = lazy(
-    r"(?<![\w/.=-])(?:warn(?:ings?|ung)?|deprecated|advertencia)(?![\w/=-]|\.\w)|\wwarning: |警告"
-)
-
-
-def _is_warning(lowered: str) -> bool:
-    return bool(_WARNING.search(lowered))
+    def __init__(self, text: str) -> None:
+        self.label = PLAIN
+        self.trouble = self.failure = self.warning = self.cause = self.crash = False
+        data = b" " + text.encode()
+        lowered = data.lower()
+        finder = words.alarm_finder()
+        for found, start, end in finder.find(lowered):
+            word = finder.words[found]
+            self.crash = self.crash or word in words.CRASHES
+            self.failure = self.failure or bool(_FAILURE_AT.match(data, start))
+            if lowered.endswith(_NONE_BEFORE, 0, start) or _NONE_AFTER.match(lowered, end):
+                continue
+            free = lowered[start - 1] not in _JOINERS or not word.isascii()
+            if word in words.WARNING_LABELS and _LABEL_END.match(lowered, end):
+                self.warning = True
+                self.label = self.label or (WARNING if free else PLAIN)
+            elif free and word in words.ERROR_LABELS and _LABEL_END.match(lowered, end):
+                self.label = self.label or ERROR
+            self.cause = self.cause or word in words.CAUSES
+            if (free and _WORD_END.match(lowered, end)) or not word.isascii() or word in words.CAUSES:
+                self.trouble = self.trouble or word in words.TROUBLE or word in words.CAUSES
+                self.warning = self.warning or word in words.WARNINGS

@@ -5,8 +5,10 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import deque
 
-from compactor.formats.log.alarms import DIGITS, alarm_finder, alarm_spans, around
+from compactor.formats.log.alarms import DIGITS, alarm_spans, around
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING, severity
+from compactor.formats.log.words import SKIMMED
+from compactor.patterns import WordFinder
 from compactor.reading.unwrap import peel
 
 TYPE_CHECKING = False
@@ -54,6 +56,7 @@ class Skim:
         self._kept: dict[bytes, _Shape] = {}
         self._looks: dict[bytes, int] = {}
         self._spent = dict.fromkeys(_ALLOWANCES, 0)
+        self._finder: WordFinder | None = None
         self._reach_ahead = 0
         self._kept_until = 0
         self._previous = b""
@@ -95,12 +98,14 @@ class Skim:
             self._kept_until = first + lines.count(b"\n")
 
     def _narrow(self, first: int, block: bytes) -> None:
-        finder = alarm_finder((*_MARKS, *(self._focus.phrases + self._focus.terms if self._focus else ())))
+        if self._finder is None:
+            wanted = self._focus.phrases + self._focus.terms if self._focus else []
+            self._finder = WordFinder((*SKIMMED, *_MARKS, *wanted))
         covered = block.find(b"\n", min(self._reach_ahead, len(block) - 1)) if self._reach_ahead > 0 else -1
         self._keep(first, block[: covered + 1])
         self._reach_ahead -= len(block)
         number, counted = first, 0
-        for start, end, word in alarm_spans(block, finder):
+        for start, end, word in alarm_spans(block, self._finder):
             shape = block[start:end].translate(None, DIGITS)[:400]
             known = self._kept.get(shape)
             if known:

@@ -20,9 +20,9 @@ class Survey:
 
     def __init__(self, log: Excerpt, options: Options) -> None:
         self.log = log
-        self.marks = Marks(log)
-        self.job = Job(log)
         self.places = Places(log, options.workspace)
+        self.marks = Marks(log, self.places.diagnostics)
+        self.job = Job(log)
         for index in self.job.settings:
             self.marks.verdicts.pop(index, None)
         self.stops = {*self.marks.titles, *self.marks.sections, *self.marks.verdicts, *self.job.boundaries}

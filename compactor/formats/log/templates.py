@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from compactor.patterns import lazy
 
 _DIGITS = b"0123456789"
@@ -16,7 +18,7 @@ _VARYING = lazy(r"\S*[\d/\\@]\S*|\"[^\"]*\"(?!:)|(?<!\w)'[^']*'|`[^`]*`|‘[^’
 _IDENTIFIER = lazy(r"\b(?:0x)?[0-9a-f]{7,}\b|[0-9a-f]{4}(?:-[0-9a-f]{4}){2}")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
-_CLOCK = lazy(r"(?<!\d)\d\d:\d\d:\d\d(?!:)[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
+_CLOCK = lazy(r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
 
 
 def template(text: str) -> str:
@@ -38,8 +40,11 @@ def message(body: str) -> str:
     return (text[lead.end() :].strip() or text)[:400] if lead else text[:400]
 
 
+@lru_cache(maxsize=2_000)
 def cause(said: str) -> str:
     """Equal for messages that differ only in numbers other than error codes."""
+    if template(said) == said:
+        return said
     return template(_IDENTIFIER.sub("", said)) + " ".join(_CODE.findall(said))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from compactor.formats.log.incidents import TRACEBACK
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, is_routine
 from compactor.patterns import lazy
@@ -21,7 +23,7 @@ _ENDS_THE_PROCESS = (
     "DATA RACE", " Killed ", "core dumped",
 )  # fmt: skip
 # How a command-line tool gives up, as against how a logger writes its level.
-_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:error|fatal)(?:\[\w+\])?: ")
+_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal)(?:\[\w+\])?: ")
 
 
 def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool | None:
@@ -72,14 +74,13 @@ def _ends_quietly(survey: Survey, later: list[Incident], passed_at: int) -> bool
 def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass: bool) -> bool:
     log = survey.log
     head = log.bodies[incident.head][:200]
-    if _is_diagnosed(incident) or (_GIVES_UP.match(head) and not incident.similar):
-        return not is_service
+    if not is_service and (incident.titled or _is_diagnosed(incident)):
+        return True
+    if not is_service and _GIVES_UP.match(head) and not incident.similar and not incident.has_stack:
+        return True
     if incident.severity == FATAL and (after_pass or any(sign in head for sign in _ENDS_THE_PROCESS)):
         return True
-    # Only an exception that nobody caught has a traceback from the top of a script, with no message above it.
-    if head.strip().startswith(TRACEBACK) and "".join(log.bodies[incident.head + 1 :][:1]).endswith(
-        "<module>"
-    ):
+    if head.lstrip().startswith(TRACEBACK) and not incident.similar and _leaves_the_script(survey, incident):
         return True
     after = [body for body in log.bodies[incident.end : incident.end + 60] if body.strip()]
     if len(after) > _LAST_WORDS or len(log) - incident.end > 60:
@@ -92,4 +93,10 @@ def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass
 
 
 def _is_diagnosed(incident: Incident) -> bool:
-    return incident.titled or (incident.located and incident.severity >= ERROR)
+    return incident.located and incident.severity >= ERROR
+
+
+def _leaves_the_script(survey: Survey, incident: Incident) -> bool:
+    """A traceback starts where its exception was caught. One that starts at the top of a script was not."""
+    lines = survey.log.bodies[incident.head : incident.end]
+    return any(TRACEBACK in line and below.endswith("in <module>") for line, below in pairwise(lines))
