@@ -18,6 +18,8 @@ def report_on(stream: Stream, options: Options, forced: str) -> Report:
     notices = stream.source.notices
     reason = ""
     for type in formats.candidates(stream.sample) if forced == "auto" else (forced, "text"):
+        if reason:  # it is of its type, but broken or past a limit
+            type = "text"
         stream.replay.spill = type != "log"  # the log reader never gives up, and its inputs are the largest
         try:
             report = _read(type, stream, options)
