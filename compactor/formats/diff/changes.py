@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from compactor.formats import paths
+from compactor.model import FILLER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Changes:
         self.file_count = self.commit_count = self.added = self.removed = 0
         self.paths: set[int] = set()  # hashes, since a history changes one file many times
         self._focus = focus = options.focus
-        self._rules = options.rules if options.rules and options.rules.keep else None
+        self._rules = options.rules
         self._needles = [*focus.phrases, *focus.terms] if focus else []
         self._templates: dict[str, int] = {}
         self._room = dict.fromkeys(("commit", "source", "other", "focus"), _MOST_HEADINGS)
@@ -83,6 +84,8 @@ class Changes:
         """Keep a line of a hunk if it may be shown."""
         match = self.match(text) if self._needles or self._rules else 0
         if not match and (file.fold or not self._has_room(file)):
+            return
+        if self._rules and self._rules.drops(text, FILLER):  # now, so that no other line comes to need it
             return
         line = Line(number, text, sign, hunk)
         if number < file.last + 12 and sign != "-" and _marks_generated(text, hunk):

@@ -124,7 +124,8 @@ class Parser:
         self._is_free_text = self._is_free_text or (text.startswith("tag ") and not file)
         if not text.strip("|\\/_ \t") or (self._in_mail and self._is_free_text) or STAT.match(text):
             return
-        if not self._is_free_text and not text.startswith(_REMARKS):
+        is_prompt = text.startswith("$ ") and not file and not commit
+        if not (self._is_free_text or is_prompt or text.startswith(_REMARKS)):
             self._strays += 1
             if self._strays > _MOST_STRAYS + self._changes.file_count // 2 or _ALARM.search(text):
                 raise Unfit()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from compactor.formats.diff.changes import Changes, Commit
 from compactor.formats.diff.parse import Parser
 from compactor.formats.diff.ranking import line_pieces
@@ -13,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.focus import Focus
     from compactor.formats.diff.changes import File
+    from compactor.formats.diff.ranking import Edit
     from compactor.options import Options
     from compactor.reading.stream import Stream
 
@@ -33,12 +36,12 @@ def read(stream: Stream, options: Options) -> Report:
     for commit in dict.fromkeys([*changes.commits, *(file.commit for file in changes.files if file.commit)]):
         commits[commit], *rest = _commit_pieces(commit, changes, focus)
         pieces += [commits[commit], *rest] if commit in listed else []
+    edits: Counter[Edit] = Counter()
     for file in changes.files:
         heading = _file_heading(file, commits.get(file.commit), focus)
-        pieces += [heading, *line_pieces(file, heading, focus)]
-    for piece in sorted((piece for piece in pieces if piece.rank == VERDICT), key=lambda piece: -piece.score)[
-        _FIRST_MATCHES:
-    ]:
+        pieces += [heading, *line_pieces(file, heading, focus, edits)]
+    matches = sorted((piece for piece in pieces if piece.rank == VERDICT), key=lambda piece: -piece.score)
+    for piece in matches[_FIRST_MATCHES:]:
         piece.rank, piece.score, piece.group = CAUSE, piece.score - 100, None
 
     headings = {
@@ -47,8 +50,6 @@ def read(stream: Stream, options: Options) -> Report:
     }
     headings[stream.line_count + 1] = (changes.file_count, changes.commit_count, False)
     glue = {line.number: line.text for file in changes.files if not file.fold for line in file.lines}
-    if rules := options.rules:
-        glue = {number: text for number, text in glue.items() if not rules.drops(text, FILLER)}
     return Report(
         "diff",
         _facts(changes),

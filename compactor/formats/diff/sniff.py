@@ -39,7 +39,8 @@ def sniff(sample: Sample) -> bool:
 
 def is_one_line_log(lines: list[str]) -> bool:
     """`git log --oneline`, with patches or without."""
-    if not lines or not set(lines[0].lstrip("* ")[:7]) <= set("0123456789abcdef"):
+    start = lines[0].lstrip("* ")[:7] if lines else ""
+    if len(start) < 7 or start.strip("0123456789abcdef"):
         return False
     drawn = [line for line in lines[:60] if line.strip("|\\/_ ")]
     hashes = [match[2] for match in map(ONE_LINE_COMMIT.match, drawn) if match]

@@ -12,11 +12,12 @@ STEMS = (
 )  # fmt: skip
 _WORDS = "|".join(STEMS[2:])
 _STATE = lazy(rf"(?:^|[^a-z])(?:err(?:or|ored)?|fail(?:ed|ure|ing)?)(?![a-z])|error$|^errimage|{_WORDS}")
-_REPORT = lazy(r"(?m)^\W{0,4}(?:error|fatal|failed|panic|traceback \()|(?:error|exception)(?::| \[)")
+_REPORT = lazy(r"(?m)^\W{0,4}(?:error|fatal|failed|panic|traceback \()|\w(?:error|exception):|error(?::| \[)")
 _NAME = lazy(r"(?i)[/@*]|[a-z]\.[a-z]|^[a-z0-9]+(?:[-_][a-z0-9]+){2}|^--")
 _TELLING_KEY = lazy(
     r"(?:state|status|phase|result|outcome|conclusion|health|level|severity|reason|message|msg|code|detail)s?$"
 )
+_PROSE_KEY = lazy(r"^(?:description|readme|doc|docstring|help|title|name|source|patch|diff)$")
 _ERROR_KEY = lazy(
     r"(?:^|[_.-]|last)(?:err|errors?|exceptions?|failures?|problems|fault|traceback|stack_?trace|stderr)"
     r"(?:[_.-]?(?:messages?|msg|code|count|type|reason|details?|description|text))?$|^(?:invalid|failed|stack)$"
@@ -24,6 +25,8 @@ _ERROR_KEY = lazy(
 _GOOD_KEYS = frozenset({"ok", "success", "succeeded", "passed", "healthy", "ready", "valid"})
 _CODE_KEYS = frozenset({"exitcode", "exit_code", "returncode", "exit_status", "rc"})
 _HTTP_KEYS = frozenset({"status", "statuscode", "status_code", "http_status", "code"})
+# These keep their meaning even among keys that are names.
+COMMON_KEYS = _GOOD_KEYS | {"error", "errors", "exception", "failure", "status", "state", "message"}
 _NOTHING = (b"0", b"0.0", "0", "none", "None", "null", "ok", "OK", "false")
 _SHORT = 40
 _SEARCHED = 20_000
@@ -54,6 +57,8 @@ def doubt(key: str, value: object) -> float | None:
 
 def _string_doubt(name: str, text: str) -> float | None:
     if " " in text and _REPORT.search(text):
+        if _PROSE_KEY.search(name):
+            return 3
         return 0 if _TELLING_KEY.search(name) or len(text) < 400 or "traceback (" in text else 0.5
     if len(text) > 10 * _SHORT or not _STATE.search(text):
         return None

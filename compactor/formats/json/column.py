@@ -58,7 +58,7 @@ class Column:
             if len(tally) * 3 <= self.count and _is_rare(seen + count, self.count):
                 yield trait, seen
 
-    def rare_types(self, tally: Counter[type]) -> Iterator[tuple[type, int]]:
+    def rare_types(self, tally: dict[type, int]) -> Iterator[tuple[type, int]]:
         for kind, count in tally.items():
             seen = self._note((kind,), count)
             if _is_rare(seen + count, self.count):
@@ -97,8 +97,13 @@ class Column:
         else:
             seen = self._tally[_short(trait)]
             rare = _is_rare(seen, self.count) and (isinstance(trait, tuple) or not self._varied)
+            if isinstance(trait, bytes) and self._commonest() * 2 < self.count:
+                return None  # among measurements, a rare number is only the tail of the curve
             rivals = rare * sum(_is_rare(count, self.count) for count in self._tally.values())
         return 0.15 * log2(seen) + 0.4 * log2(rivals) if rivals and seen else None
+
+    def _commonest(self) -> int:
+        return max((count for trait, count in self._tally.items() if isinstance(trait, bytes)), default=0)
 
     def _note(self, trait: Hashable, count: int) -> int:
         self._tally[trait] += count
@@ -121,9 +126,8 @@ class Mark:
             seen = column.alarms[self.trait]
             records = max(column.count, column.above.records if column.above else 0)
             routine = records >= _FEWEST_TO_COMPARE and seen * 3 > records
-            return (
-                cost + self.doubt + 0.1 * log2(seen) + routine + self.ordinal * (0.1 if seen <= 10 else 0.8)
-            )
+            crowd = 0.1 * log2(seen) + 0.2 * log2(len(column.alarms))
+            return cost + self.doubt + routine + crowd + self.ordinal * (0.1 if seen <= 10 else 0.8)
         if self.kind == EXTREME:
             distance = column.distance(self.trait)
             return cost + 0.5 + 2 / log2(distance) if distance else None

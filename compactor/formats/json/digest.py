@@ -58,10 +58,10 @@ class Digest:
             siblings = batch
             host.alike = host.alike or (isinstance(batch, dict) and is_map(batch))
             self._collect(host, column, batch)
-            if host.total < MOST_ENTRIES:
-                allowance = min(self._spare, _LATER_SKETCH if host.total > 50 else _FIRST_SKETCH)
-                self._spare -= sketch(host, batch, host.total, max(allowance, 20), self._strings.keep)
-            host.total += len(batch)
+            first, host.total = host.total, host.total + len(batch)
+            if first < MOST_ENTRIES:
+                allowance = min(self._spare, _LATER_SKETCH if first > 50 else _FIRST_SKETCH)
+                self._spare -= sketch(host, batch, first, max(allowance, 20), self._strings.keep)
 
     def _read_large(self, host: Node, column: Column, large: Large, siblings: Batch) -> None:
         empty: Batch | str = {} if large.opener == "{" else [] if large.opener == "[" else ""
@@ -105,7 +105,8 @@ class Digest:
         leaf.cost = 0
         # What lies beside the leaf explains it, and the records around it say whose it is.
         for height, (node, value) in enumerate(reversed(path)):
-            explains = height == 1 or (height < 8 and (node.parent or host).alike)
+            is_record = node.parent.alike if node.parent else host.alike and host.total + len(trail[0][0]) > 1
+            explains = height == 1 or (height < 8 and is_record)
             if node.total and (height == 0 or (explains and not node.alike)):
                 wanted = height == 0 and mark.kind == FOCUS
                 pace = 0.15 if wanted else 0.3 if height < 2 else 0.6

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from compactor.formats.json.parse import Batch
 
 MOST_ENTRIES = 3_000
-FIRST_ITEMS = 3
+_FIRST_ITEMS = 3
+_MOST_OUTER_KEYS = 100
 _IDENTITY = lazy(
-    r"(?i:(?:^|[_.-])(?:id|uuid|name|title)$|^(?:key|number|path|file|sku|slug|sha|metadata|status|state)$)"
+    r"(?i:(?:^|[_.-])(?:id|uuid|name|title)$|^(?:key|number|path|file|sku|slug|sha|status|state)$)"
     r"|[a-z](?:Id|ID|Name|Path)$"
 )
 
@@ -93,17 +94,19 @@ def entries(batch: Batch) -> Iterator[tuple[str | None, Any]]:
 def costs(parent: Node, index: int, key: str | None, value: Any, pace: float = 1) -> tuple[float, float]:
     """`cost` and `inner` of an entry: outer before inner, first before later, short before long."""
     if key is None:
-        later = 1.2 * log2(1 + index) + 1.5 * (index >= FIRST_ITEMS)
+        later = 1.2 * log2(1 + index) + 1.5 * (index >= _FIRST_ITEMS)
         step = later if isinstance(value, (dict, list)) else 0.3 + later / 2
         return (parent.inner + step * pace,) * 2
     if parent.alike:
-        cost = parent.inner + (1 + 0.4 * log2(1 + index / 8)) * pace
-        # Below the root, one entry's shape tells more than a long row of names.
-        shown_first = 0.6 if index == 0 and parent.parent and parent.parent.parent else 0
-        return cost, cost + (0.8 * log2(1 + index) - shown_first) * pace
-    step = 1.0
-    if parent.parent and len(key) < 40 and _IDENTITY.search(key):
-        step = 0.3 if not isinstance(value, dict) or key == "metadata" else 1
+        outermost = not (parent.parent and parent.parent.parent) and parent.total <= _MOST_OUTER_KEYS
+        later = 0.9 * index / (index + 12) if outermost else 0.5 * log2(1 + index / 6)
+        cost = parent.inner + (1 + later) * pace
+        # Elsewhere, one entry's shape tells more than a long row of names.
+        return cost, cost + (0.8 * log2(1 + index) if index or outermost else -0.6) * pace
+    if key == "metadata":  # where Kubernetes and others keep a record's name
+        return parent.inner + pace, parent.inner + 0.1
+    names = parent.parent and len(key) < 40 and not isinstance(value, (dict, list)) and _IDENTITY.search(key)
+    step = 0.3 if names else 1
     if isinstance(value, (str, bytes)):
         step += min(len(value), 100) / 400
     return (parent.inner + step * pace,) * 2

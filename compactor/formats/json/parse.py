@@ -29,10 +29,12 @@ DECODER = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, parse_c
 
 _WINDOW = 128 * 1024
 _LONGEST_COLOUR = 40
+_RECORD = re.compile(r'[\[\s]{0,200}\{\s{0,200}(?:"|\Z)|\[\s{0,200}(?:["\[]|[\d.-]{1,40},)')
 _SPACE = re.compile(r"[ \t\r\n\x1e]*")
 # Stops before an escape that is not all there, and keeps a surrogate pair together.
 _STRING_PART = re.compile(
-    r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[dD][89abAB][0-9a-fA-F]{2}(?=.{6}|[^\\])|\\u(?![dD][89abAB])[0-9a-fA-F]{4})*+',
+    r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[dD][89abAB][0-9a-fA-F]{2}(?=.{6}|[^\\]|\\[^u])'
+    r"|\\u(?![dD][89abAB])[0-9a-fA-F]{4})*+",
     re.DOTALL,
 )
 
@@ -106,7 +108,7 @@ class Parser:
                     untried = False
                     if batch := self._many(closer) or batch:
                         continue
-            first = False
+            later, first = not first, False
             key = self._key() if closer == "}" else None
             opener = self._peek()
             try:
@@ -115,6 +117,8 @@ class Parser:
                 if batch:
                     yield batch
                 batch = type(batch)()
+                if not closer and not (_RECORD.match(self._text, self._at) if later else opener in '[{"'):
+                    raise Unfit() from None  # no JSON, or a log that only opens with some
                 self._expect('[{"')
                 yield Large(key, opener)
                 continue

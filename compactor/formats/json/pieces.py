@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from compactor.formats.json.node import FIRST_ITEMS
 from compactor.formats.json.strings import LongText
 from compactor.model import CAUSE, EVIDENCE, FILLER, WIDE, Piece
 from compactor.render.json_layout import Entry, Findings, Passage, spell
@@ -14,8 +13,8 @@ if TYPE_CHECKING:
     from compactor.formats.json.strings import Strings
     from compactor.options import Options
 
-# In characters: a container this small comes whole, and so does a later item of an array, or not at all.
-_SMALL, _SMALL_ITEM = 60, 400
+# In characters: a container this small comes whole, and so does an item of an array, or not at all.
+_SMALL, _SMALL_ITEM = 60, 500
 _NARROWEST, _WIDEST = 60, 6_400
 _FINDINGS_COST = 2.2  # after the outer keys and the first error itself
 _MOST_PIECES = 6_000
@@ -28,11 +27,17 @@ def pieces_of(root: Node, strings: Strings, options: Options) -> list[Piece]:
     texts: list[tuple[Entry, LongText]] = []
     pending: list[tuple[Node, Entry | None]] = [(node, None) for node in root.children.values()]
     for node, parent in pending:
-        later = node.key is None and node.index >= FIRST_ITEMS and not node.marked
-        whole = _fits(node, _SMALL_ITEM if later else _SMALL)
-        entry = Entry(node, _text(node, whole), parent, whole)
+        whole = _fits(node, _SMALL_ITEM if node.key is None else _SMALL)
         cheapest = min(inner.cost for inner in node.walk()) if whole else node.cost
-        entry.rank, entry.score = _place(cheapest)
+        # The first item and the best finds must show something even where they do not fit.
+        if (
+            whole
+            and (cheapest < _FINDINGS_COST if node.marked else not node.index)
+            and not _fits(node, _SMALL)
+        ):
+            whole, cheapest = False, node.cost
+        entry = Entry(node, _text(node, whole), parent, whole)
+        entry.rank, entry.score = _place(cheapest + (0.8 if whole and node.total and node.key is None else 0))
         if isinstance(node.value, LongText):
             texts.append((entry, node.value))
         if not whole:

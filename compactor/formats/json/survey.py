@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from compactor.options import Options
     from compactor.rules import Rules
 
-_MOST_COLUMNS = 20_000
+_MOST_COLUMNS = 10_000
 _WIDEST_RECORD = 200
 _MOST_EXAMPLES = 10
 _MOST_HITS = 60
@@ -103,26 +103,38 @@ class Survey:
         records = [cells.values[place] for place in places]
         cells.column.records += len(records)
         keys = Counter(chain.from_iterable(records))
+        pooled = self._pooled_keys(cells.column, keys, records)
+        if pooled:
+            maps = records
+            if len(pooled) < len(keys):
+                maps = [{key: value for key, value in record.items() if key in pooled} for record in records]
+            values = self._pooled(cells, list(zip(places, maps, strict=True)), map(dict.values, maps))
+            values.keys = list(chain.from_iterable(maps))
+            yield values
+        yield from self._fields(cells, places, {key: keys[key] for key in keys if key not in pooled})
+
+    def _pooled_keys(self, column: Column, keys: Counter[str], records: list[Any]) -> set[str]:
+        """The keys that get no column of their own: names in a map, and new ones once there are too many."""
         unshared = len(keys) > _WIDEST_RECORD and keys.total() < 3 * len(keys)
         if unshared or is_map(max(records, key=len), scalars=len(records) == 1):
-            pooled = self._pooled(cells, list(zip(places, records, strict=True)), map(dict.values, records))
-            pooled.keys = list(chain.from_iterable(records))
-            yield pooled
-        elif keys.total() * 4 >= len(keys) * len(records):
-            for key, count in keys.items():
-                having = places if count == len(places) else [at for at in places if key in cells.values[at]]
-                values = [cells.values[place][key] for place in having]
-                if 0 < (len(places) - count) * 20 <= len(places):
-                    lacking = sorted(set(places).difference(having))
-                    self._add(cells, RARE, (key,), lacking[:2], cells.column.lack(key, len(lacking)))
-                yield Cells(self.below(cells.column, key), values, having, cells)
-        else:
-            sparse = {key: Cells(self.below(cells.column, key), [], [], cells) for key in keys}
-            for place, record in zip(places, records, strict=True):
-                for key, value in record.items():
-                    sparse[key].values.append(value)
-                    sparse[key].origins.append(place)
-            yield from sparse.values()
+            return set(keys) - alarms.COMMON_KEYS
+        crowded = self._columns >= _MOST_COLUMNS
+        return set(keys).difference(alarms.COMMON_KEYS, column.children) if crowded else set()
+
+    def _fields(self, cells: Cells, places: list[int], counts: dict[str, int]) -> Iterator[Cells]:
+        having: dict[str, list[int]] = {key: [] for key, count in counts.items() if count < len(places)}
+        for place in places if having else ():
+            for key in cells.values[place]:
+                if key in having:
+                    having[key].append(place)
+        for key, count in counts.items():
+            holders = having.get(key, places)
+            if 0 < (len(places) - count) * 20 <= len(places):
+                lacking = sorted(set(places).difference(holders))
+                self._add(cells, RARE, (key,), lacking[:2], cells.column.lack(key, len(lacking)))
+            yield Cells(
+                self.below(cells.column, key), [cells.values[at][key] for at in holders], holders, cells
+            )
 
     def _pooled(self, cells: Cells, holders: list[tuple[int, Any]], values: Iterable[Iterable[Any]]) -> Cells:
         origins = chain.from_iterable(repeat(place, len(holder)) for place, holder in holders)
@@ -147,9 +159,9 @@ class Survey:
             return
         for trait, seen in column.rare_values(tally):
             self._add(cells, RARE, trait, _places(traits, trait, 3), seen)
-        if len(types) > 1 or len(tally) > 1:
-            for kind, seen in column.rare_types(Counter(map(type, cells.values))):
-                self._add(cells, RARE, (kind,), _places(list(map(type, cells.values)), kind, 2), seen)
+        kinds = Counter(map(type, cells.values)) if len(types) > 1 else dict.fromkeys(types, len(traits))
+        for kind, seen in column.rare_types(kinds):
+            self._add(cells, RARE, (kind,), _places(list(map(type, cells.values)), kind, 2), seen)
         if bytes in types:
             for number in column.extremes([value for value in traits if type(value) is bytes]):
                 self._add(cells, EXTREME, number, _places(traits, number, 1))

@@ -1,0 +1,142 @@
+import base64
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import cases, shrink
+
+IMAGE = base64.b64encode(bytes(3000)).decode()
+RESULTS = [
+    {"title": f"Page {n}", "url": f"https://example.com/{n}", "snippet": f"about t{n}x " * 30}
+    for n in range(20)
+]
+LOG = (
+    "".join(f"compiling unit {n}\n" for n in range(400))
+    + "main.c:3:1: error: no such type\nmake: *** [all] Error 1\n"
+)
+
+
+def call(output=None, name="run", arguments=None, status="success", **options):
+    record = {"name": name, "arguments": arguments or {}, "status": status, "output": output}
+    return shrink(json.dumps(record), **{"type": "tool-call", "tier": "snippet", **options})
+
+
+def test_the_three_lines():
+    output = call("written", "write_file", {"content": "x = 1\n" * 99, "path": "a.py"}, hide=["content"])
+    assert (
+        output.text
+        == '[Tool Call] write_file(path="a.py", content=`wrapped`)\n[Status] SUCCESS\n[Output] written\n'
+    )
+    assert output.ok is True
+
+
+def test_without_the_flag_a_record_stays_json():
+    assert call("written", type="auto").report.type == "json"
+
+
+def test_a_call_with_no_output_yet_has_two_lines():
+    output = call(arguments={"n": 1.50}, status=None)
+    assert output.text == "[Tool Call] run(n=1.5)\n[Status] PENDING\n"
+    assert output.ok is None
+
+
+@pytest.mark.parametrize("spell", [dict, json.dumps])
+def test_arguments_come_shortest_first_and_clipped(spell):
+    line = call(arguments=spell({"query": "word " * 500, "deep": True, "n": 3})).text.split("\n")[0]
+    assert line.startswith('[Tool Call] run(n=3, deep=true, query="word word')
+    assert line.endswith('[...]")')
+    assert len(line) < 300
+
+
+@pytest.mark.parametrize("spell", [dict, json.dumps])
+def test_a_filesystem_tool_never_shows_file_contents(spell):
+    arguments = spell(
+        {"new_content": "private", "edits": [{"content": "private"}], "path": "src/long/name.py"}
+    )
+    assert "private" not in call(name="mcp__Filesystem__edit", arguments=arguments).text
+    assert "private" in call(name="edit", arguments=arguments).text
+
+
+def test_envelopes_are_unwrapped_at_any_depth():
+    image = {"type": "binary", "media_type": "image/png", "data": IMAGE}
+    inner = {
+        "type": "composite",
+        "data": [image, {"type": "simple", "data": {"type": "simple", "data": "after"}}],
+    }
+    output = call({"type": "composite", "data": [{"type": "simple", "data": "before"}, inner]}, format="json")
+    fields = json.loads(output.text)
+    assert fields["snippet"].endswith("[Output] before\n[image/png, 3000 bytes]\nafter\n")
+    assert fields["media"] == [{"media_type": "image/png", "bytes": 3000}]
+
+
+def test_an_mcp_result():
+    content = [
+        {"type": "text", "text": "no such page"},
+        {"type": "image", "mimeType": "image/jpeg", "data": "AAAA"},
+        {
+            "type": "resource",
+            "resource": {"uri": "file:///a.pdf", "mimeType": "application/pdf", "blob": IMAGE},
+        },
+    ]
+    output = call({"content": content, "isError": True}, status=None)
+    assert output.text.split("\n")[1:-1] == [
+        "[Status] ERROR", "[Output] no such page", "[image/jpeg, 3 bytes]", "file:///a.pdf",
+        "[application/pdf, 3000 bytes]",
+    ]  # fmt: skip
+    assert output.ok is False
+
+
+@pytest.mark.parametrize(("level", "shown"), [("minimal", 8), ("balanced", 5), ("aggressive", 3)])
+@pytest.mark.parametrize("output", [RESULTS, json.dumps({"results": RESULTS})], ids=["list", "string"])
+def test_web_results_by_level(output, level, shown):
+    text = call(output, level=level).text
+    assert "[Output] 20 web results\n1. Page 0 https://example.com/0\n" in text
+    assert text.count("https://") == shown
+    assert f"[... {20 - shown} more results]" in text
+
+
+def test_focus_chooses_among_web_results():
+    assert "https://example.com/17" in call(RESULTS, focus=["t17x"]).text
+
+
+def test_a_failing_log_is_not_hidden_by_a_successful_call():
+    output = call(LOG)
+    assert "[Status] SUCCESS\n[Output] FAILED" in output.text
+    assert "error: no such type" in output.text
+    assert output.ok is False
+
+
+def test_a_patch_is_compacted_as_a_diff():
+    (case,) = cases("tool-call")
+    assert not case.lost(case.shrink(max_bytes=2000).text)
+
+
+def test_structured_output_is_compacted_as_json():
+    text = call([{"n": n} for n in range(900)]).text
+    assert "900 items" in text
+    assert json.loads(text.split("\n", 3)[3])[0] == {"n": 0}
+
+
+@pytest.mark.parametrize("text", ["plain words", "[1, 2]", '{"name": "a"}', '{"name": "a", "output": '])
+def test_anything_else_is_text_and_says_so(text):
+    assert "not of type tool-call" in shrink(text, type="tool-call").notices[0]
+
+
+KEYS = st.sampled_from(["type", "data", "text", "content", "resource", "source", "blob", "url", "title"])
+OUTPUTS = st.recursive(
+    st.none()
+    | st.integers()
+    | st.sampled_from(["simple", "composite", "binary", "text", "resource", "é\n", LOG]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner),
+    max_leaves=12,
+)
+
+
+@settings(max_examples=150)
+@given(OUTPUTS, OUTPUTS, st.integers(120, 1500))
+def test_any_record_opens_with_its_call_within_the_budget(output, arguments, budget):
+    text = call(output, arguments=arguments, max_bytes=budget).text
+    assert len(text.encode()) <= budget
+    assert text.startswith("[Tool Call] run(")
+    assert "\n[Status] SUCCESS\n" in text
