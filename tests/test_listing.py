@@ -134,6 +134,11 @@ def test_counts_hold_where_names_are_no_longer_held(monkeypatch):
     assert "src/index.ts" in text
 
 
+def test_a_long_run_of_spaces_is_no_branch():
+    # Read as indents of three or four, it had exponentially many readings.
+    assert snippet(lines([*OWN, " " * 500 + "x"])).text.startswith("20 files")
+
+
 def test_a_very_deep_path_is_counted():
     assert snippet(lines([*OWN, "d/" * 2000 + "x.txt"])).text.startswith("21 files, 2003 directories")
 

@@ -91,14 +91,15 @@ class Judge:
         return RELATIVE if related else USE
 
     def staleness(self, row: Row, role: int) -> int:
-        """0 for a new kind of statement, 1 for new wording, 2 for a repeat or an import."""
+        """0 for a new kind of statement, 1 for new wording or prose, 2 for a repeat or an import."""
         text = row.text[:200].strip()
         if text.startswith(_IMPORTS):
             return 2
         wording = text.encode().translate(None, _NO_DIGITS)
         if not self._is_new(role, wording):
             return 2
-        return 0 if self._is_new(role, wording.translate(None, _NO_WORDS)) else 1
+        code = ("(" in text or "=" in text) and not text.startswith(_COMMENTS)
+        return 0 if code and self._is_new(role, wording.translate(None, _NO_WORDS)) else 1
 
     def _is_new(self, role: int, shape: bytes) -> bool:
         if (role, shape) in self._seen:

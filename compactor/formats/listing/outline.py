@@ -24,13 +24,14 @@ _LONGEST_ENTRY_PATH = 80
 
 class Style:
     """
-    quoted  entries are shown as their input lines, as for one directory's `ls -l`
+    flat    the listing is of one directory
+    quoted  its entries are shown as their input lines, which have details, as from `ls -l`
     usage   sizes are du's, so the largest entries matter most
     unit    what the entries with nothing beneath them are: "file", "directory", or "entry" if either
     """
 
-    def __init__(self, quoted: bool, usage: bool, unit: str) -> None:
-        self.quoted, self.usage, self.unit = quoted, usage, unit
+    def __init__(self, flat: bool, detailed: bool, usage: bool, unit: str) -> None:
+        self.flat, self.quoted, self.usage, self.unit = flat, flat and detailed, usage, unit
 
     def beneath(self, folder: Folder) -> int:
         return folder.files + (0 if self.unit == "file" else folder.folders)
@@ -60,6 +61,7 @@ class Outline:
 
     def _add_folders(self, folder: Folder, path: str, parent: Piece | None, level: int, base: float) -> None:
         shapes: dict[str, int] = {}
+        places = _places(folder)
         by_weight = sorted(folder.children.values(), key=lambda child: -child.files - child.folders)
         for turn, child in enumerate(by_weight):
             name, first = child.name, child
@@ -76,15 +78,15 @@ class Outline:
             if not level and folder.entries <= _SMALL_TOP:
                 cost = 0.5
             elif kind and level:
-                cost += 2
+                cost += 4 if kind == paths.CACHE else 2
             cost = self._by_size(first.entry, cost, base)
             text = f"{'  ' * level}{name}/{self._note(first, child, kind)}"
             if self._style.quoted and first.entry:
                 text = first.entry.text
-            piece = self._add(self._place(first.entry, first.line), text, cost, parent)
+            piece = self._add(self._place(first.entry, first.line, places[first.name]), text, cost, parent)
             piece.total, piece.unit = child.entries, "entry"
             if kind and not self._style.usage:
-                self.folded.append((self._style.beneath(child), f"{path}{name}"))
+                self.folded.append((self._style.beneath(child), child.name))
             elif not kind:
                 aside = paths.is_test(f"{name}/") or name.startswith((".", "doc", "example"))
                 below = max(cost, base + 1) + (0.7 if aside and not self._style.usage else 0)
@@ -95,6 +97,7 @@ class Outline:
         shapes = {name: shape(name) for name in folder.leaves}
         latest = {form: name for name, form in shapes.items()}
         seen: dict[str, int] = {}
+        places = _places(folder)
         testing = paths.is_test(path)
         for name, entry in folder.leaves.items():
             if path + name in self._hidden:
@@ -121,7 +124,9 @@ class Outline:
                 self.entry_points.append((base + 2 * (name.startswith("index.") and level > 1), path + name))
             slash = "/" if self._style.unit == "directory" else ""
             text = entry.text if self._style.quoted else f"{'  ' * level}{name}{slash}{entry.note}"
-            self._add(self._place(entry, entry.line), text, self._by_size(entry, cost, base), parent)
+            self._add(
+                self._place(entry, entry.line, places[name]), text, self._by_size(entry, cost, base), parent
+            )
 
     def _add(self, line: int, text: str, cost: float, parent: Piece | None) -> Piece:
         rank = CAUSE if cost < 1 else EVIDENCE if cost < 3 else CONTEXT if cost < 6 else FILLER
@@ -149,13 +154,20 @@ class Outline:
         remark = note[note.find("  [") :] if "  [" in note else ""
         return (f" ({', '.join(parts)})" if parts else "") + remark
 
-    def _place(self, entry: Entry | None, line: int) -> int:
-        return -entry.size if self._style.usage and entry else line
+    def _place(self, entry: Entry | None, line: int, by_name: int) -> int:
+        """One directory keeps its order, which may be by time. In a tree, find's order means nothing."""
+        if self._style.usage and entry:
+            return -entry.size
+        return line if self._style.flat else by_name
 
     def _by_size(self, entry: Entry | None, cost: float, base: float) -> float:
         if not self._style.usage or not entry:
             return cost
         return max(base, 0.5 + log10(self._whole / max(1, min(entry.size, self._whole)))) + min(cost, 9) / 100
+
+
+def _places(folder: Folder) -> dict[str, int]:
+    return {name: place for place, name in enumerate(sorted([*folder.children, *folder.leaves]))}
 
 
 def _size_of_parts(folder: Folder) -> int:

@@ -51,7 +51,7 @@ def read(stream: Stream, options: Options) -> Report:
     usage = parser is entries.usage_entries
     flat = not any(child.entries for child in root.children.values())
     unit = leaf_unit(stream.sample.command) or _leaf_unit(tree, usage, flat and root is tree.top, stated)
-    style = Style(flat and (usage or parser is entries.long_entries), usage, unit)
+    style = Style(flat, usage or parser is entries.long_entries, usage, unit)
     where = f"{'entries' if flat else 'tree'}{path and f' of {path}'}{', largest first' if usage else ''}"
     title = Piece(
         _TREE, f"{where}:", CAUSE, width=WIDE, total=root.entries, unit="entry", covers=root.entries
@@ -64,11 +64,13 @@ def read(stream: Stream, options: Options) -> Report:
 
     # The directories above an absolute path's root are no part of what was listed.
     counts = root if path[:1] == "/" or path[1:2] == ":" else tree.top
+    folded = _folded_fact(outline, unit, style.beneath(root))
+    types = _types_fact(outline) if unit == "file" and not usage else ""
     facts = [
         _totals(counts, unit, None if usage else stated),
         asides.fact(),
-        _usage_fact(root, stated) if usage else _folded_fact(outline, unit),
-        _types_fact(outline) if unit == "file" and not usage else "",
+        _usage_fact(root, stated) if usage else folded,
+        f"the rest {types}" if folded and types else types,
     ]
     return Report("listing", facts, pieces, layout=TreeLayout, total=root.entries, unit="entry")
 
@@ -116,11 +118,11 @@ def _usage_fact(root: Folder, stated: Entry | None) -> str:
     return f"total size {whole.note[2:-1]}" if whole and whole.note else ""
 
 
-def _folded_fact(outline: Outline, unit: str) -> str:
-    folded = sorted((entry for entry in outline.folded if entry[0]), key=lambda entry: -entry[0])
-    names = list(dict.fromkeys(name.rpartition("/")[2] for _, name in folded))
+def _folded_fact(outline: Outline, unit: str, total: int) -> str:
+    count = sum(count for count, _ in outline.folded)
+    names = list(dict.fromkeys(name for _, name in sorted(outline.folded, reverse=True)))
     shown = ", ".join(names[:_NAMED_IN_SUMMARY]) + (" and others" if len(names) > _NAMED_IN_SUMMARY else "")
-    return f"{counted(sum(count for count, _ in folded), unit)} in {shown}" if folded else ""
+    return f"{counted(count, unit)} in {shown}" if count * 10 > total else ""
 
 
 def _types_fact(outline: Outline) -> str:
@@ -129,4 +131,4 @@ def _types_fact(outline: Outline) -> str:
     common = [ending for ending in ranked[:_NAMED_IN_SUMMARY] if counts[ending] * 10 > total]
     if sum(counts[ending] for ending in common) * 2 <= total:
         return ""
-    return f"{'the rest ' if outline.folded else ''}mostly {', '.join(common)}"
+    return f"mostly {', '.join(common)}"

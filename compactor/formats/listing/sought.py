@@ -5,7 +5,7 @@ from __future__ import annotations
 from compactor.formats import paths
 from compactor.formats.bounded import offer
 from compactor.formats.listing.entries import DIRECTORY
-from compactor.model import CAUSE, CONTEXT, EVIDENCE, USER, WIDE, Piece
+from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, USER, WIDE, Piece
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Sought:
                 CAUSE if turn < _BEFORE_TOP_LEVEL else EVIDENCE if turn < _BEFORE_DEEPER_LEVELS else CONTEXT
             )
             # Behind the project's own matches, vendored ones are noise.
-            rank = CONTEXT if key[1] > self._best[0][0][1] else rank
+            rank = FILLER if key[1] > self._best[0][0][1] else rank
             pieces.append(Piece(turn + 1, f"  {text}", rank if key[0] else USER, parent=title, width=WIDE))
         return pieces
 

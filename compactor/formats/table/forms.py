@@ -109,14 +109,12 @@ def _is_header(names: list[str], rows: list[list[str]], splitter: Splitter, rule
         return False
     if ruled:
         return True
-    columns = list(zip(names, *rows, strict=False))
+    columns = [list(map(str.strip, column)) for column in zip(names, *rows, strict=False)]
     # A name does not recur in its own column, except where the whole header does.
     recurring = sum(bool(column[0]) and column[0] in column[1:] for column in columns)
     if recurring * 6 > len(columns) and names not in rows:
         return False
-    figures = sum(
-        sum(cell.strip()[:1].isdigit() for cell in column[1:]) * 2 > len(rows) for column in columns
-    )
+    figures = sum(sum(cell[:1].isdigit() for cell in column[1:]) * 2 > len(rows) for column in columns)
     if isinstance(splitter, Aligned):
         worded = len(names) > 2 and all(len(name.split()) <= 3 and not name.endswith(":") for name in names)
         return is_shouted(names) or (worded and figures > 0 and not _EVENT.search(" ".join(names)))
