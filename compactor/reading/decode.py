@@ -57,7 +57,12 @@ class Decoded:
         """Pass UTF-8 through, and convert the lines that are in something else."""
         legacy = None
         held = b""
+        seen_utf8 = False
         for block in chain(blocks, [b""]):
+            if held and not block and not legacy and (seen_utf8 or len(held) > 1):
+                self.unchanged = False
+                yield "\ufffd".encode()  # the input was cut within its last character
+                return
             data, held = held + block, b""
             if data.isascii():
                 yield data
@@ -74,6 +79,7 @@ class Decoded:
                 yield legacy.convert(data[:end])
             else:
                 held = data[valid:]
+                seen_utf8 = seen_utf8 or not data[:valid].isascii()
                 yield data[:valid]
 
 

@@ -43,19 +43,22 @@ class ErrorWatch:
         self._seen: set[bytes] = set()
 
     def feed(self, chunk: bytes) -> list[str]:
-        """The error lines that this chunk completes, less those like an earlier one."""
+        """The error lines that this chunk completes, unclipped, less those like an earlier one."""
         block, end, rest = (self._open_line + chunk).rpartition(b"\n")
         self._open_line = rest[-_LONGEST_WATCHED:]
         block += end
         self.lines += block.count(b"\n")
         fresh = []
         for start, stop, word in alarm_spans(block, alarm_finder()):
-            text = around(block[start:stop], word - start)
-            text = peel(text, find_stamp([text, text]))
+            text = _unwrapped(around(block[start:stop], word - start))
             if severity(text) >= LOGGED:
                 self.errors += 1
                 shape = text.encode().translate(None, DIGITS)
                 if shape not in self._seen and len(self._seen) < _MOST_REMEMBERED:
                     self._seen.add(shape)
-                    fresh.append(text)
+                    fresh.append(_unwrapped(clean(block[start:stop].decode("utf-8", "replace"))))
         return fresh
+
+
+def _unwrapped(line: str) -> str:
+    return peel(line, find_stamp([line, line]))

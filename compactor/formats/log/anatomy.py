@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compactor.formats.log.incidents import CHAIN_LINKS, TRACEBACK
 from compactor.formats.log.places import LIBRARY
-from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, SUSPECT, WARNING
+from compactor.formats.log.severity import ERROR, FATAL, LOGGED, PLAIN, SUSPECT, WARNING
 from compactor.formats.log.stacks import find_chain, innermost_own_frame, weigh_frames
 from compactor.formats.log.templates import template
 from compactor.patterns import lazy
@@ -20,14 +20,14 @@ _VALUE = lazy(
     r"|location|error|message|assert|which is|value of|to (?:be|equal|contain)|failed assert|caused by"
     r"|detail|param|sql)"
 )
-_LISTING = lazy(r"([>❱])? ?(\d{1,9})? *(?:[|│]|(?<=\d) )(.*)")
+_LISTING = lazy(r"([>❱])? ?(\d{1,9})? *(?:[|│]|(?<=\d):? )(.*)")
 _NEAR_THE_TOP = 200
 
 
 def dissect(survey: Survey, incident: Incident) -> None:
     """Set the incident's `chain`, `message` and `where`."""
     log, places = survey.log, survey.places
-    if incident.end - incident.start == 1:
+    if incident.end - incident.start == 1 or incident.is_diff:
         incident.where = incident.head if incident.located else None
         return
     incident.chain = find_chain(survey, incident)
@@ -102,11 +102,15 @@ class _Scale:
         if index in places.arrows or index in places.diagnostics:
             self._distance += 1
             return 0.05 if places.owner(index) == LIBRARY else 0.2 + 0.55 * 0.9**self._distance
+        if self._incident.is_diff and not text.startswith(("+", "-")):
+            return 0.3 if text.startswith("@@") else 0.15
+        if text.startswith("+++ "):
+            return 0.3
         if (listed := self._weigh_source(index, text)) is not None:
             return listed
         self._distance += 1
         level = log.severities.get(index, PLAIN)
-        if text.startswith(("E ", "-", "+")) or _VALUE.match(text):
+        if text.startswith(("E ", "-", "+")) or _VALUE.match(text) or " expected " in text:
             self._distance, self._details = 0, self._details + 1
             return 0.3 + 0.55 * 0.9**self._details
         if level >= LOGGED and index not in log.tagged:
@@ -144,7 +148,8 @@ def _first_statement(survey: Survey, incident: Incident) -> int:
     stated = [index for index in errors if not log.bodies[index].rstrip().endswith((":", "|-"))]
     compared = [index for index in told if _VALUE.match(log.bodies[index].strip())]
     compared = [index for index in compared if not log.bodies[index].lstrip().startswith(("loc", "error: |"))]
-    return next(iter(stated or compared or told), incident.head)
+    says_it_next = incident.titled or incident.severity == FATAL
+    return next(iter(stated or compared or (told if says_it_next else ())), incident.head)
 
 
 def _says_something(text: str) -> bool:

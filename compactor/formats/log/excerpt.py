@@ -70,7 +70,9 @@ class Excerpt:
         return len(self.bodies)
 
     def find(self, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
-        """Each line whose body, after its indentation, starts with the pattern."""
+        """Each line whose body, after its indentation, starts with the pattern. None if that is empty."""
+        if not pattern:
+            return
         for match in re.finditer(rf"\n[ \t]*+(?:{pattern})", self._joined, re.MULTILINE):
             yield bisect_right(self._starts, match.start()) - 1, match
 

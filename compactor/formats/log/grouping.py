@@ -29,9 +29,10 @@ def weigh_incidents(
     groups: dict[tuple[bool, str], list[tuple[str, Incident]]] = {}
     for incident in incidents:
         dissect(survey, incident)
-        incident.weight = _strength(incident) * positions.weight(incident)
+        incident.weight = _strength(incident, bodies[incident.message][:100]) * positions.weight(incident)
         if baseline and baseline.holds(bodies[incident.message]) and baseline.holds(bodies[incident.head]):
             incident.weight *= _IN_BASELINE
+            incident.in_baseline = True
         said = " ".join([message(bodies[incident.message]), *values(survey, incident)])
         groups.setdefault((incident.titled, cause(said)), []).append((said, incident))
 
@@ -45,12 +46,16 @@ def weigh_incidents(
     _favour_first(incidents, positions.anchors)
 
 
-def _strength(incident: Incident) -> float:
+def _strength(incident: Incident, said: str) -> float:
     if incident.titled:
         # A title with nothing under it is an entry in a list of results; the details come elsewhere.
         return 1.0 if incident.end > incident.head + 1 else 0.7
+    if incident.is_diff:  # as from a formatter, or a check that generated files are current
+        return 0.8
     strength = _STRENGTHS[incident.severity]
     if incident.has_stack and incident.severity > WARNING:
+        if "Assertion" in said or "ComparisonFailure" in said:  # no program logs these and carries on
+            return 1.0
         return max(strength, _STRENGTHS[ERROR if incident.chain else LOGGED])
     return 0.95 if incident.located and incident.severity == ERROR else strength
 
@@ -70,7 +75,7 @@ class _Positions:
         anchor = self.anchors[min(bisect_left(self.anchors, head), len(self.anchors) - 1)]
         distance = abs(log.numbers[min(anchor, len(log) - 1)] - log.numbers[incident.end - 1])
         # A vague line counts for its nearness to the failure. A clear one counts anywhere.
-        floor = 0.6 if SUSPECT == incident.severity else 0.85
+        floor = 0.6 if incident.severity == SUSPECT and not incident.is_diff else 0.85
         weight *= floor + (1 - floor) * 60 / (60 + distance)
         if head > anchor:
             return weight * 0.6
@@ -78,7 +83,8 @@ class _Positions:
             return weight
         following = bisect_right(self._verdicts, head)
         verdict = self._verdicts[following] if following < len(self._verdicts) else anchor
-        if verdict < anchor and self._survey.marks.verdicts[verdict].passed:
+        beside_it = incident.severity >= ERROR and verdict == incident.end == anchor - 1
+        if verdict < anchor and not beside_it and self._survey.marks.verdicts[verdict].passed:
             return weight * (0.8 if incident.located else 0.45)  # the run that printed it went on to pass
         return weight * (0.85 if bisect_right(self._passes, head) < bisect_left(self._passes, anchor) else 1)
 
@@ -117,7 +123,10 @@ def _damp_look_alikes(relatives: list[list[Incident]]) -> None:
     """Errors that differ only in names and paths are distinct, but each tells less than the one before."""
     best = max(members[0].weight for members in relatives)
     relatives.sort(key=lambda members: (members[0].weight < best * 0.6, members[0].head))
-    relatives[0][0].weight = best
+    example = relatives[0][0]
+    example.weight = best
+    if len(relatives) > 5 * _FEW and not example.similar:
+        example.similar = sum(max(len(members), members[0].similar + 1) for members in relatives) - 1
     for nth, members in enumerate(relatives[1:], 1):
         share = 0.85
         if len(relatives) > _FEW:

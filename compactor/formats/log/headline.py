@@ -5,6 +5,7 @@ from __future__ import annotations
 from compactor.formats.log.anatomy import values
 from compactor.formats.log.severity import LOGGED, SUSPECT
 from compactor.formats.log.stacks import exception_in
+from compactor.formats.log.steps import DECORATION, Step
 from compactor.formats.log.templates import message
 from compactor.model import Failure, counted
 from compactor.patterns import lazy
@@ -22,13 +23,24 @@ _LESSER_COUNT = lazy(r", (?:\d+ (?:skipped|x\w+|warnings?|deselected|total|todo)
 _TITLE_DRESS = lazy(r"^[_\-●* ]*(?:\d+\) )?|(?: stdout)?[_\- ]*$|\s+(?:-- )?Time elapsed.*")
 
 
-def key_incident(incidents: list[Incident], passed: bool | None) -> Incident | None:
-    """The one to name in the summary. A vague line is named only if it stands out."""
-    candidates = [] if passed else [found for found in incidents if found.severity >= SUSPECT]
+def key_incident(incidents: list[Incident], passed: bool | None, is_service: bool) -> Incident | None:
+    """The one to name in the summary. A wrong guess there misleads, so a doubtful one is not named."""
+    least = SUSPECT if passed is False or is_service else LOGGED
+    candidates = [found for found in incidents if found.severity >= least and not found.in_baseline]
     best = max(candidates, key=_claim, default=None)
-    if best is None or best.severity > LOGGED:
-        return best
-    return best if best.weight >= (0.3 if passed is False or best.severity == LOGGED else 0.4) else None
+    return best if best and not passed and best.weight >= (0.25 if is_service else 0.4) else None
+
+
+def last_words(survey: Survey) -> str:
+    """With no error to name: the last thing that the failed step said."""
+    log = survey.log
+    step = survey.job.failed[0] if survey.job.failed else Step(0, len(log))
+    for index in range(step.anchor - 1, max(step.start, step.anchor - 20) - 1, -1):
+        text = log.bodies[index].strip()
+        ignored = index in survey.stops or index in survey.marks.noise or index in survey.job.settings
+        if not ignored and any(map(str.isalpha, text[:200])) and not text.startswith(DECORATION):
+            return f"last output: {text[:300]}"
+    return ""
 
 
 def tool_counts(survey: Survey, passed: bool | None) -> str:
@@ -104,7 +116,7 @@ def _said(survey: Survey, incident: Incident) -> str:
     log, index = survey.log, incident.message
     anchor = log.anchors.get(index, 0)
     body = log.bodies[index]
-    if anchor > 300 and not body.startswith("{"):
+    if anchor > 300 and not incident.located and not body.startswith("{"):
         return log.texts[index][anchor : anchor + 300]
     said = (exception_in(body) or message(body)).removesuffix('"}').strip("# ")
     if said.endswith(":") and index + 1 < incident.end:

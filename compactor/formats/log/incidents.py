@@ -59,12 +59,13 @@ class Incident:
         self.start, self.end = head, head + 1
         self.heading: int | None = None
         self.located = False
-        self.has_stack = False
+        self.has_stack = self.is_diff = False
         self.message = head
         self.chain: list[int] = []
         self.where: int | None = None
         self.weight = 0.0
         self.similar = 0
+        self.in_baseline = False
 
 
 def find_incidents(survey: Survey) -> list[Incident]:
@@ -77,6 +78,7 @@ def find_incidents(survey: Survey) -> list[Incident]:
             continue
         incident = Incident(head, seeds[head], head in marks.titles or head in marks.sections)
         incident.located = head in places.diagnostics or head + 1 in places.arrows
+        incident.is_diff = head in places.diffs
         incident.end = _section_end(survey, head) if head in marks.sections else _end(survey, incident, seeds)
         incident.start = _start(survey, incident, covered)
         incident.has_stack = not places.frames.isdisjoint(range(incident.start, incident.end))
@@ -106,6 +108,8 @@ def _seeds(survey: Survey) -> dict[int, int]:
         # Whatever a stack hangs from is an error, whatever its words.
         if places.frames.isdisjoint((index - 1, index - 2)) and _has_stack_under(survey, index - 1):
             seeds[index - 1] = max(seeds.get(index - 1, PLAIN), SUSPECT)
+    for index in places.diffs:
+        seeds[index] = SUSPECT
     seeds.update(dict.fromkeys(marks.titles | marks.sections, ERROR))
     for index in (*marks.noise, *marks.verdicts, *survey.job.settings, *survey.dropped):
         seeds.pop(index, None)
@@ -161,6 +165,10 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
     deeper = log.indent(index) > log.indent(head)
     if is_routine(text[:200]) and not deeper or (incident.severity == WARNING and level > SUSPECT):
         return False
+    if incident.is_diff:
+        return index not in places.diffs and (deeper or text.startswith(("+", "-", "@@", "\\ ")))
+    if index in places.diffs and not incident.titled and not deeper:
+        return False
     if index in places.diagnostics or index + 1 in places.arrows:
         if places.diagnostics.get(index, (False, ""))[1].startswith(("required", "In ")):
             return False  # it leads up to the next error
@@ -180,7 +188,7 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
     if last == head and log.bodies[head].rstrip().endswith(":"):
         return index == head + 1 or level < ERROR
     if index > last + 1:
-        return False
+        return index in log.tagged and head in log.tags
     if text.startswith("# "):
         return log.bodies[head].lstrip().startswith(("not ok", "# "))
     return index in log.tagged or (bool(_QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))

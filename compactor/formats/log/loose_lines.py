@@ -6,6 +6,7 @@ from collections import Counter
 
 from compactor.formats.log.scores import LEAST
 from compactor.formats.log.severity import is_routine
+from compactor.formats.log.steps import DECORATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from compactor.formats.log.scores import Scores
     from compactor.formats.log.survey import Survey
 
-_DECORATION = ("##[endgroup]", "[Pipeline] ", "shell: /", "section_start:", "section_end:", "travis_")
 _AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
 # From this many lines of one shape on, each is part of the log's routine.
 _COMMON = 7
@@ -93,7 +93,7 @@ class LooseLines:
         if index in self.taken or index in survey.marks.noise or index in survey.job.settings:
             return False
         text = survey.log.bodies[index].strip()[:200]
-        return any(map(str.isalnum, text)) and not text.startswith(_DECORATION) and not is_routine(text)
+        return any(map(str.isalnum, text)) and not text.startswith(DECORATION) and not is_routine(text)
 
     def _is_common(self, index: int) -> bool:
         """Shapes are counted a stretch at a time, since most of a log is never looked at."""

@@ -56,7 +56,7 @@ class Marks:
             if tool.refine:
                 tool.refine(log)
             for role, pattern in tool.patterns.items():
-                for index, match in log.find(pattern) if pattern else ():
+                for index, match in log.find(pattern):
                     if role in found:
                         found[role].add(index)
                     elif index not in self.verdicts:

@@ -19,6 +19,7 @@ _FRAME = (
 )
 _DIAGNOSTIC = rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+(?:([:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{{1,200}}')?(?::| -)? +(\S[^\n]{{0,40}})"
 _ARROW = r"(?:-->|[┌╭]─\[?) ?\S+:\d"
+_DIFF = r"--- \S.*(?=\n *\+\+\+ )|Diff in \S"
 _PLACE = lazy(
     r"File \"([^\"]{1,400})\", line (\d+)|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
     r"(?::line |:\[?|\(| line )(\d{1,9})"
@@ -53,6 +54,7 @@ class Places:
     frames       the indices of stack frames
     diagnostics  by index, for each line that opens with a place: whether it names a column, and how it goes on
     arrows       the indices of lines such as `--> src/a.rs:1:2`, which place the line before them
+    diffs        the indices of lines that name the file of a diff
     """
 
     def __init__(self, log: Excerpt, workspace: str) -> None:
@@ -64,6 +66,7 @@ class Places:
             if index not in self.frames and _is_file(match[1])
         }
         self.arrows = {index for index, _ in log.find(_ARROW)}
+        self.diffs = {index for index, _ in log.find(_DIFF)} if log.holding(("+++ ", "Diff in ")) else set()
         self._owners: dict[str, int] = {}
 
     def place(self, index: int) -> Place | None:

@@ -22,6 +22,7 @@ _IN_FULL = 60
 _IN_ONE_LINE = 800
 # An incident of this weight is cause enough for a failure.
 _CLEAR = 0.7
+_LAST_WORDS = 8
 _FARTHEST = 1_500
 
 
@@ -37,6 +38,12 @@ class Ranking:
         self.loose = LooseLines(survey, incidents, self.scores, baseline)
 
     def add_incidents(self, key: Incident | None) -> None:
+        if key and key.weight >= _CLEAR and key.where is not None:
+            # With the cause in hand, what steps that passed have printed is not worth its bytes.
+            weights = self._survey.job.weights
+            self._incidents = [
+                found for found in self._incidents if weights[found.head] > 0.5 or found is key
+            ]
         in_full = 0 if self._passed else _IN_FULL
         for nth, incident in enumerate(self._incidents[:in_full]):
             # Among many incidents, what each one says comes before the details of all but the first few.
@@ -52,19 +59,30 @@ class Ranking:
     def add_verdicts(self) -> None:
         weights = self._survey.job.weights
         counted: Counter[object] = Counter()
-        for index, verdict in sorted(self._survey.marks.verdicts.items(), reverse=True):
-            kind = (verdict.passed, verdict.tool, verdict.counts, weights[index])
+        keyed = bool(self._survey.job.failed)
+        verdicts = self._survey.marks.verdicts
+        kinds = {
+            index: (found.passed, found.tool, found.counts, weights[index])
+            for index, found in verdicts.items()
+        }
+        totals = Counter(kinds.values())
+        for index, verdict in sorted(verdicts.items(), reverse=True):
+            kind = kinds[index]
             nth = counted[kind]
             counted[kind] += 1
             score = 0.9 if verdict.tool or verdict.counts else 0.72
             if verdict.passed and self._passed is False:
                 score = 0.42
-            elif not nth and verdict.tool and not verdict.tool.drives and weights[index] == 1:
-                score = KEY
-            self.scores.offer(index, score * weights[index] * (0.85**nth if nth < 3 else 0.5 * 0.9**nth))
+            elif not nth and verdict.tool and weights[index] == 1 and not (verdict.tool.drives and keyed):
+                score, keyed = KEY, True
+            # The last verdicts sum up, and the first one names what failed first.
+            share = 0.85**nth if nth < 3 else 0.6 if nth == totals[kind] - 1 else 0.5 * 0.9**nth
+            self.scores.offer(index, score * weights[index] * share)
             self.scores.wide.add(index)
             if nth < 2:
                 self.loose.fade(range(index + 1, min(index + 8, len(self._log))), 0.34, 0.75)
+            if not nth and self._passed:  # totals often stand just above the word
+                self.loose.fade(range(index - 1, max(-1, index - 3), -1), 0.3, 0.7)
             if nth < 3 and not verdict.passed and not verdict.tool:
                 # An unknown tool's failures stand above its totals, in a form that we may not know.
                 self.loose.fade(range(index - 1, max(-1, index - _FARTHEST), -1), 0.55 * 0.8**nth, 0.96)
@@ -129,6 +147,13 @@ class Ranking:
         if incident.weight >= 0.3:
             self.loose.add_surroundings(incident)
 
+    def _is_telling(self, index: int) -> bool:
+        survey = self._survey
+        unwanted = (
+            index in survey.places.frames or index in survey.marks.noise or index in survey.job.settings
+        )
+        return not unwanted and any(map(str.isalpha, self._log.bodies[index][:200]))
+
     def _add_step(self, step: Step, share: float) -> None:
         for position, mark in enumerate(reversed(step.marks)):
             self.scores.offer(mark, share * (0.7 * 0.9**position if position else KEY))
@@ -142,12 +167,16 @@ class Ranking:
         explained = bool(inside) and inside[0].weight >= _CLEAR
         if not explained:
             for incident in inside[:_IN_FULL]:
-                if incident.weight < 0.3:
+                if incident.severity == WARNING and not incident.in_baseline:
                     incident.weight *= 3
                     self._add_in_full(incident, 0.7)
         for position, index in enumerate(step.command):
             script = (0.3 if explained else 0.5) * 0.9**position
             self.scores.offer(index, share * (script if position else 0.9))
+        # A step's last words are worth hearing even where they repeat what it said before.
+        for nth, index in enumerate(before[:_LAST_WORDS]):
+            if index in self.loose.taken and self._is_telling(index):
+                self.scores.offer(index, share * 0.3 * 0.9**nth)
         self.loose.fade(before, share * (0.42 if explained else 0.8), 0.9 if explained else 0.95)
         self.loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)
         if not any(found.titled or found.located for found in inside[:1] if explained):

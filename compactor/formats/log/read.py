@@ -53,7 +53,7 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
     is_log = bool(census or said is not None or _shows_signs_of_a_log(survey, incidents))
     if passed and said is None and any(found.severity >= LOGGED for found in incidents):
         passed = None  # a program that exits cleanly may still have logged the fault that is being sought
-    key = headline.key_incident(incidents, passed)
+    key = headline.key_incident(incidents, passed, census is not None)
 
     ranking = Ranking(survey, incidents, baseline, passed)
     ranking.add_incidents(key)
@@ -73,6 +73,8 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
         levels, span = census.facts(stream.line_count)
         facts = [levels, *facts[:1], span]
     else:
+        if passed is False and not key:
+            facts = [headline.last_words(survey)]
         facts = [headline.tool_counts(survey, passed), *facts, *headline.step_facts(survey)]
     asked = options.focus or (options.rules and options.rules.keep)
     report = Report(
@@ -91,7 +93,8 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
         from compactor.formats.text.plain import as_text
 
         return as_text(report, log, stream.line_count)
-    report.facts = report.facts or [f"log: {counted(stream.line_count, 'line')}"]
+    if not report.facts or (passed is None and not census and not crashed):
+        report.facts.insert(0, f"log: {counted(stream.line_count, 'line')}")
     return report
 
 

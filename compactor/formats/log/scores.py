@@ -54,7 +54,23 @@ class Scores:
             if index in self.wide and len(self._log.texts[index]) > _ERROR_WIDTH:
                 wider.append(self._piece(index, min(score, 1) * 0.55, WIDE, capped))
                 wider[-1].parent = piece
-        return [*made.values(), *wider]
+        return [*made.values(), *wider, *self._bridges(made)]
+
+    def _bridges(self, made: dict[int, Piece]) -> list[Piece]:
+        """A lone line between two that are shown reads better than its marker, if there are bytes to spare."""
+        bridges = []
+        for index, before in made.items():
+            after, hole = made.get(index + 2), index + 1
+            if (
+                after
+                and hole not in made
+                and after.line - before.line == 2
+                and len(self._log.texts[hole]) < 90
+            ):
+                weaker = min(before, after, key=lambda piece: piece.score)
+                bridges.append(self._piece(hole, min(weaker.score, 0.6) * 0.4, 0, False))
+                bridges[-1].parent = weaker
+        return bridges
 
     def _piece(self, index: int, score: float, width: int, capped: bool) -> Piece:
         log = self._log

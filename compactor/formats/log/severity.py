@@ -45,10 +45,21 @@ _LISTED = lazy(r">? ?\d+ *[|│]")
 _FAILURE_STARTS = (
     "E  ", "not ok ", "--- FAIL", "Traceback (most", "Caused by:", "CONFLICT ", "✕", "✗", "✘", "× ", "❌", "✖", "⨯",
 )  # fmt: skip
-_FAILURE_OPENERS = {"FAIL", "FAILED", "FAILURE", "ERROR", "Error", "error", "Failed", "Failure"}
+_FAILURE_OPENERS = {
+    "FAIL",
+    "FAILED",
+    "FAILURE",
+    "ERROR",
+    "Error",
+    "error",
+    "Failed",
+    "Failure",
+    "Aborted",
+    "Aborting",
+}
 # Matched from the start of an error word.
 _FAILURE_AT = lazy(
-    rb"(?<=[a-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<= )FAILED[:! ]"
+    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<= )FAILED[:! ]"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR|(?<=\*\*\*)[FET]"
     rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c\x98|(?<=\x80 )Traceback"
 )
@@ -64,7 +75,7 @@ _LABEL_END = lazy(
 )
 _WORD_END = lazy(rb"(?:s|ed|ing|ures?|ions?|es|e|o|n)?+(?![\w/=-]|\.\w)")
 _NONE_AFTER = lazy(
-    rb"\w*(?:\xe6\x95\xb0|\xe4\xbb\xb6)?\"?(?:[:=] ?| |\xef\xbc\x9a|(?<=[\x80-\xff]))(?:0(?![\w.])|null|none|false|<nil>|\"\")"
+    rb"\w*(?:\xe6\x95\xb0|\xe4\xbb\xb6)?\"?(?:[:=] *| |\xef\xbc\x9a|(?<=[\x80-\xff]))(?:0(?![\w.])|null|none|false|<nil>|\"\")"
     rb"|(?<=timeout)\"?[:=] ?\d"
 )
 _NONE_BEFORE = (
@@ -134,7 +145,9 @@ def severity(line: str) -> int:
         return ERROR
     if signs.warning:
         return WARNING
-    if signs.cause and not text.startswith(("checking ", "-- ")):
+    if text.startswith(("checking ", "-- Looking", "-- Performing")):  # a probe, which may well fail
+        return PLAIN
+    if signs.cause:
         return LOGGED
     return SUSPECT if signs.trouble else PLAIN
 

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.formats.log.excerpt import Excerpt
 
+# How lines start that a service writes for its own display.
+DECORATION = ("##[endgroup]", "##[section]", "[Pipeline] ", "section_start:", "section_end:", "travis_")
 _CLEAN_UP = 0.12
 _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code)?|non-zero code):? '?(\d+)")
 _DOCKER_STEP = lazy(r"#(\d+) ")
@@ -27,8 +29,8 @@ class Service:
         signs: tuple[str, ...],
         *,
         start: str,
-        failure: str,
-        clean_up: str,
+        failure: str = "",
+        clean_up: str = "",
         success: str = "",
         job: str = "",
         background: float,
@@ -43,7 +45,6 @@ _SERVICES = (
     Service(  # Azure Pipelines
         ("##[section]Starting: ",),
         start=r"##\[section\]Starting: (.*)",
-        failure="",
         clean_up=r"##\[section\]Starting: (?:Finalize Job|Post-job)",
         background=0.3,
     ),
@@ -62,7 +63,7 @@ _SERVICES = (
     ),
     Service(  # GitLab
         ("Running with gitlab-runner", "\nERROR: Job failed", '"step_script" stage'),
-        start=r'Executing "(\w+)" stage|Getting source from|Preparing ',
+        start=r'Executing "\w+" stage|Getting source from|Preparing ',
         failure=r"ERROR: Job failed",
         clean_up=r"Running after.script|Uploading artifacts|Cleaning up (?:project|file)|Saving cache for",
         success=r"Job succeeded",
@@ -71,7 +72,7 @@ _SERVICES = (
     ),
     Service(  # Travis
         ("Done. Your build exited with", "Your build has been stopped", '" exited with ', "travis_fold:"),
-        start=r'(?<=\n)(?=\$ )(?<=exited with \d\.\n)|The command ".*" exited with 0',
+        start=r'The command ".*" exited with 0',
         failure=r'The command "(.*)" (?:failed and )?exited with [1-9]|No output has been received in|The job exceeded the max',
         clean_up=r"Done\. Your build|store build cache|Your build has been stopped",
         success=r"Done\. Your build exited with 0",
@@ -97,7 +98,6 @@ _SERVICES = (
         ("\nStep 1/",),
         start=r"Step \d+/\d+ : (.*)",
         failure=r"The command '.*' returned a non-zero code",
-        clean_up=r"Removing intermediate container \w+\nThe end",
         success=r"Successfully built ",
         background=0.35,
     ),
@@ -149,9 +149,9 @@ class Job:
             failures |= {
                 index: match[1] if match.lastindex else "" for index, match in log.find(service.failure)
             }
-        self.succeeded = bool(service.success and any(log.find(service.success)))
+        self.succeeded = any(log.find(service.success))
         self.finished = bool(clean_ups)
-        self.title = next((index for index, _ in log.find(service.job)), None) if service.job else None
+        self.title = next((index for index, _ in log.find(service.job)), None)
         # Travis names a command again when it ends, and the next one starts on the line after.
         ends = {index + 1 for index, name in failures.items() if name and not service.late}
         starts = sorted({0, *names, *clean_ups, *ends} - {len(log)})
@@ -171,8 +171,7 @@ class Job:
             if not step.marks or not service.late:
                 step.anchor = min(mark, end)
             step.marks.append(mark)
-            if code := _EXIT_CODE.search(log.bodies[mark][-200:]):
-                step.exit_code = code[1]
+            step.exit_code = _exit_code(log, mark) or step.exit_code
         self.failed = list(steps.values())
         if self.succeeded:
             self.failed = []
@@ -185,6 +184,8 @@ class Job:
         for step in self.failed:
             echoed = settings[bisect_left(settings, step.start) : bisect_left(settings, step.end)]
             step.command = _command(log, step, echoed, step.start in names)
+            if step.command and not step.name:
+                step.name = log.bodies[step.command[0]].lstrip("$+ ")
 
     def _read_settings(self, log: Excerpt, start: int) -> None:
         """GitHub folds a step's script and environment under its name."""
@@ -211,7 +212,13 @@ class Job:
         for number, head in heads.items():
             inner = Step(head, errors[number] + 1, log.texts[head].partition(" ")[2])
             inner.anchor, inner.command = errors[number], [head]
+            inner.exit_code = _exit_code(log, inner.anchor)
             self.failed.append(inner)
+
+
+def _exit_code(log: Excerpt, index: int) -> str:
+    code = _EXIT_CODE.search(log.bodies[index][-200:])
+    return code[1] if code else ""
 
 
 def _step_name(log: Excerpt, index: int) -> str:
@@ -235,5 +242,5 @@ def _command(log: Excerpt, step: Step, echoed: list[int], named: bool) -> list[i
 
 def _is_prompt(log: Excerpt, index: int) -> bool:
     body = log.bodies[index]
-    typed = body.startswith(("$ ", "+ ", "[command]")) and body[2:3].strip() and not body.startswith("+ exit")
+    typed = body.startswith(("$ ", "+ ")) and body[2:3].strip() and not body.startswith("+ exit")
     return bool(typed) or (index > 0 and log.bodies[index - 1] == "Script contents:")

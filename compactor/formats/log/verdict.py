@@ -34,7 +34,9 @@ def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool
     last_pass = next((found for found in reversed(verdicts) if found.passed), None)
     failures = [found for found in verdicts if not found.passed]
     passed_at = last_pass.index if last_pass else -1
-    later = [incident for incident in incidents if incident.head > passed_at]
+    later = [
+        incident for incident in incidents if incident.head > passed_at and job.weights[incident.head] == 1
+    ]
     # Where a service marks every failed step and has marked none, the job went on whatever it printed.
     failed = None if job.finished else False
 
@@ -53,11 +55,10 @@ def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool
 
 
 def _ends_quietly(survey: Survey, later: list[Incident], passed_at: int) -> bool:
-    weights = survey.job.weights
     if any(start > passed_at for start in survey.marks.starts):
         return False
     if survey.job.finished:
-        return not any(found.severity >= LOGGED and weights[found.head] == 1 for found in later)
+        return not any(found.severity >= LOGGED for found in later)
     if any(found.severity >= SUSPECT for found in later):
         return False
     warned = {index for found in later for index in range(found.start, found.end)}
@@ -93,7 +94,7 @@ def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass
 
 
 def _is_diagnosed(incident: Incident) -> bool:
-    return incident.located and incident.severity >= ERROR
+    return incident.located and incident.severity >= ERROR and not incident.has_stack
 
 
 def _leaves_the_script(survey: Survey, incident: Incident) -> bool:

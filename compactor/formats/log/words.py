@@ -29,9 +29,10 @@ TROUBLE = ERROR_LABELS | {
 # Causes that are well known whoever reports them.
 CAUSES = frozenset({
     "no such file", "permission denied", "command not found", "no space left", "undefined reference",
-    "connection refused", "connection reset", "timed out", "could not resolve", "cannot find", "not found in",
+    "connection refused", "connection reset", "timed out", "could not resolve", "cannot find",
     "access denied", "address already in use", "unresolved external", "undefined symbol", "cannot allocate",
     "multiple definition", "deadline exceeded", "read-only file system", "too many open files", "deadlock",
+    "can't locate", "unable to locate", "no module named", "cannot load such", "is not recognized as",
     "quota exceeded", "invalid read of", "invalid write of", "no matching", "could not find", ": not found",
 })  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""The JVM: JUnit, Maven, Gradle and javac."""
+"""The JVM: JUnit, Maven, Gradle, Ant and javac."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ TOOLS = (
         failed=r"(Tests run: \d+, +Failures: (?:[1-9]|0, Errors: [1-9])[\w ,:]*)$|\[ +([1-9]\d* (?:tests|containers) failed)"
         r"|(\d+ tests? completed, \d+ failed.*)",
         passed=r"(Tests run: [1-9]\d*, Failures: 0, Errors: 0[\w ,:]*)$|OK \((\d+ tests?)\)|\[ +([1-9]\d* tests successful)",
-        section=r"\d+\) \w\S*\([\w.$]+\)$|\S+ +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$",
+        section=r"\d+\) \w\S*\([\w.$]+\)$|\S+ +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$"
+        r"|Testcase: \S.*(?:FAILED$|Caused an ERROR$|(?=\n\s+(?:FAILED|Caused an ERROR)$))",
         title=r"JUnit (?:Jupiter|Vintage):\S",
-        end=r"Running [\w.$]+$|Tests run: |Results ?:|FAILURES!!!",
+        end=r"Running [\w.$]+$|Tests run: |Testcase: |Results ?:|FAILURES!!!",
         noise=r"\[ +\d+ containers |\[ +0 tests |MethodSource \[",
     ),
     Tool(
@@ -30,13 +31,14 @@ TOOLS = (
         "Gradle",
         ("\nBUILD FAILED", "\nBUILD SUCCESSFUL"),
         drives=True,
-        failed=r"BUILD FAILED",
-        passed=r"BUILD SUCCESSFUL",
+        failed=r"(BUILD FAILED) in ",
+        passed=r"(BUILD SUCCESSFUL) in ",
         title=r"\S.* > .* FAILED$",
         section=r"\* What went wrong:",
         end=r"\* (?:Try|Exception is):",
         noise=r"\* (?:Try:|Get more help)|(?:> )?(?:Run with --|Get more help)|Deprecated Gradle features|You can use '--warn"
         r"|FAILURE: Build failed with an exception|\d+ actionable tasks?:",
     ),
+    Tool("Ant", ("Buildfile: ",), drives=True, failed=r"BUILD FAILED$", passed=r"BUILD SUCCESSFUL$"),
     Tool("javac", (".java:",), failed=r"([1-9]\d* errors?) ?$"),
 )

@@ -1,4 +1,4 @@
-"""C and C++: gcc, clang, linkers, make, ninja, CMake and CTest."""
+"""C and C++: gcc, clang, linkers, test runners and build tools."""
 
 from __future__ import annotations
 
@@ -13,6 +13,26 @@ TOOLS = (
         section=r"\d+/\d+ Test +#\d+: .*\*\*\*",
         end=r"Start +\d+: |\d+/\d+ Test ",
         noise=r'Use "--rerun-failed|Output from these tests are in',
+    ),
+    Tool(
+        "GoogleTest",
+        ("[==========] ",),
+        failed=r"(\d+ FAILED TESTS?)$",
+        passed=r"\[  PASSED  \] ([1-9]\d* tests?)",
+        section=r"\[ RUN      \] \S+(?=\n(?:(?!\[).*\n){1,200}+\[  FAILED  \])",
+        end=r"\[(?: RUN|----|====)",
+    ),
+    Tool(
+        "Automake",
+        ("\nTestsuite summary for ",),
+        failed=r"# ((?:FAIL|ERROR|XPASS): +[1-9]\d*)",
+        passed=r"# (PASS: +[1-9]\d*)(?=\n# SKIP.*\n# XFAIL.*\n# FAIL: +0\n# XPASS: 0\n# ERROR: 0)",
+    ),
+    Tool(
+        "Meson",
+        ("\nFull log written to ",),
+        failed=r"((?:Fail|Timeout|Unexpected Pass): +[1-9]\d*) *$",
+        passed=r"(Ok: +[1-9]\d*) *$",
     ),
     Tool(
         "cc",

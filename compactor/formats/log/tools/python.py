@@ -24,7 +24,7 @@ TOOLS = (
         r"|!+ (Interrupted: .*?) !+$",
         passed=rf"=* ?(\d+ passed(?:, \d+ [a-z]+(?: passed)?){{0,8}}){_PYTEST_TIME}",
         started=r"=+ test session starts",
-        section=r"_+ (?!_ )\S.* _+$",
+        section=r"_+ (?!_ |coverage: |summary )\S.* _+$",
         end=r"={3,} .* ={3,}$",
         noise=r"-- Docs: |=+ (?:short test summary|warnings summary)|(?:_ ){9}|\[gw\d+\] \w+ -- Python|Hint: make sure"
         r"|(?:cachedir|plugins|configfile): ",

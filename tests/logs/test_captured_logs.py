@@ -1,0 +1,78 @@
+"""Outcomes and summaries of real tools' output. test_invariants.py checks their facts."""
+
+import pytest
+from support import cases
+
+from compactor.formats.log import tools
+
+LOGS = {case.name.partition("/")[2]: case for case in cases("logs")}
+OUTCOMES = {"failed": False, "passed": True, "unknown": None}
+# These end without a verdict that covers the whole run, so the honest outcome is none.
+UNSTATED = {"gofmt-list-in-script", "prettier-check-after-eslint", "npm-install-pass-warnings"}
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_the_outcome_is_true(name):
+    case = LOGS[name]
+    output = case.shrink()
+    assert output.ok is (None if name in UNSTATED else OUTCOMES[case.labels["verdict"]])
+    if output.ok:
+        assert len(output.text.encode()) <= 1200
+
+
+def test_the_general_ranking_needs_no_recogniser(monkeypatch):
+    monkeypatch.setattr(tools, "all_tools", tuple)
+    outputs = {case: case.shrink() for case in LOGS.values()}
+    recalls = [
+        1 - len(case.lost(output.text)) / len(case.labels["facts"]) for case, output in outputs.items()
+    ]
+    assert sum(recalls) / len(recalls) >= 0.95
+    assert not any(output.ok for case, output in outputs.items() if case.labels["verdict"] == "failed")
+
+
+@pytest.mark.parametrize(
+    ("name", "summary"),
+    [
+        (
+            "pytest-verbose-failures",
+            "FAILED pytest: 2 failed, 142 passed, 20 warnings | assert 999 == 1000 | test_instalments_add_up",
+        ),
+        ("pytest-pass-logged-stacks", "OK pytest: 141 passed, 20 warnings"),
+        (
+            "cargo-build-errors",
+            "FAILED cargo: could not compile `shop` (lib) due to 2 previous errors; 30 warnings emitted"
+            " | error[E0308]: mismatched types | at src/refund.rs:14",
+        ),
+        ("java-out-of-memory", "FAILED java.lang.OutOfMemoryError: Java heap space | at Thumbs.java:5"),
+    ],
+)
+def test_the_summary(name, summary):
+    assert LOGS[name].shrink(tier="summary").text == summary + "\n"
+
+
+def test_exit_code_0_after_a_failing_verdict_shows_both():
+    text = LOGS["pytest-verbose-failures"].shrink(command="pytest | tee log", exit_code=0).text
+    assert text.startswith("FAILED (pytest | tee log, exit code 0) pytest: 2 failed")
+
+
+def test_failures_carry_their_places_for_annotations():
+    failures = LOGS["cargo-build-errors"].shrink().report.failures
+    assert (failures[0].path, failures[0].line) == ("src/refund.rs", 14)
+    assert failures[0].message == "error[E0308]: mismatched types"
+
+
+def test_many_failures_with_one_cause_are_an_example_and_a_count():
+    text = LOGS["mocha-mass-failure-odd-cause"].shrink().text
+    assert "(reading 'get') [+149 similar]\n" in text
+
+
+def test_a_service_log_has_levels_span_and_templates():
+    text = LOGS["service-logfmt-slog"].shrink().text
+    assert text.startswith("log: 311 lines, 21 ERROR, 9 WARN, 281 INFO | ")
+    assert "2026-12-25T05:26:01 to 05:26:03\n" in text
+    assert text.count(" similar]") >= 3
+
+
+def test_a_stack_in_a_json_line_is_unfolded():
+    lines = LOGS["service-jsonl-pino"].shrink().text.splitlines()
+    assert any(line.startswith("    at ") for line in lines)

@@ -1,0 +1,160 @@
+"""The general rules, on logs of no known tool."""
+
+import pytest
+from support import shrink
+
+from compactor.formats.log import skim
+from compactor.formats.log.alarms import ErrorWatch
+from compactor.formats.log.severity import ERROR, FATAL, LOGGED, PLAIN, ROUTINE, SUSPECT, WARNING, severity
+
+
+def routine(count, start=0):
+    return "".join(
+        f"processed batch {number} of the nightly queue\n" for number in range(start, start + count)
+    )
+
+
+def name(number):
+    return "".join("ghijklmnop"[int(digit)] for digit in str(number))
+
+
+@pytest.mark.parametrize(
+    ("line", "level"),
+    [
+        ("tests/test_io.py::test_error_handling PASSED", ROUTINE),
+        ("  ✓ fails loudly on a fatal error", ROUTINE),
+        ("cc -Werror -Wno-error=unused -c error.c", PLAIN),
+        ("Finished with 0 errors and no warnings", PLAIN),
+        ("job done error=null failures: 0", PLAIN),
+        ("对账完成，错误数=0", PLAIN),
+        ("    except KeyError:", PLAIN),
+        ("10:00:00 INFO mapped /error to errorHandler", PLAIN),
+        ("checking for dlopen... no such file", PLAIN),
+        ("a.c:1:2: warning: unused variable 'error'", WARNING),
+        ("a.py:3: DeprecationWarning: use b", WARNING),
+        ("the upload was rejected", SUSPECT),
+        ("注文の保存に失敗しました", SUSPECT),
+        ("la conexión falló", SUSPECT),
+        ("10:00:00 ERROR queue is full", LOGGED),
+        ('{"level":50,"msg":"stopped"}', LOGGED),
+        ('1.2.3.4 - - [01/Mar/2026:10:00:00] "GET / HTTP/1.1" 502 9', LOGGED),
+        ("E0301 10:00:00.000000 1 main.go:9] lost the lease", LOGGED),
+        ("cp: cannot stat 'a': No such file or directory", LOGGED),
+        ("a.c:1:2: Fehler: »x« nicht deklariert", ERROR),
+        ("a.c:1:2: erreur\u00a0: « x » non déclaré", ERROR),
+        ("错误：找不到符号", ERROR),
+        ("java.io.IOException: Broken pipe", ERROR),
+        ("panic: nil map", FATAL),
+        ("run.sh: line 2: 4711 Killed    ./index", FATAL),
+        ("Memory cgroup out of memory: Killed process 7", FATAL),
+    ],
+)
+def test_severity(line, level):
+    assert severity(line) == level
+
+
+def test_errors_that_differ_only_in_a_number_or_a_path_stay_apart():
+    errors = [
+        "error: got HTTP 404",
+        "error: got HTTP 500",
+        "error: no rule for a/one.c",
+        "error: no rule for b/two.c",
+    ]
+    text = shrink("".join(routine(300) + error + "\n" for error in errors)).text
+    assert all(f"{error}\n" in text for error in errors)
+
+
+def test_the_odd_error_is_shown_among_hundreds_alike():
+    flood = [f"ERROR: shard {number} answered with status 503\n" for number in range(400)]
+    flood[200] = "ERROR: shard 200 answered with status 401\n"
+    text = shrink("".join(flood), max_bytes=600).text
+    assert "status 401\n" in text
+    assert "status 503 [+398 similar]\n" in text
+
+
+def test_the_first_error_outranks_its_fallout_and_errors_outrank_warnings():
+    warnings = "".join(f"{name(n)}.c:1:1: warning: {name(n)} is never used\n" for n in range(200))
+    fallout = "".join(f"b.c:{n}:1: error: {name(n)} has an incomplete type\n" for n in range(1, 200))
+    text = shrink(warnings + "a.h:9:1: error: expected ';'\n" + fallout, max_bytes=500).text
+    assert text.startswith("FAILED error: expected ';' | at a.h:9\n")
+    assert "warning" not in text
+
+
+def test_a_rare_line_without_an_error_word_is_shown():
+    events = [f"2026-03-01 10:00:00 INFO served item {number}\n" for number in range(5000)]
+    events[2500] = "2026-03-01 10:00:00 INFO leader changed to node b\n"
+    assert "leader changed to node b" in shrink("".join(events), max_bytes=600).text
+
+
+def test_the_workspaces_frames_matter_most():
+    frames = [
+        f'  File "/srv/{folder}/{folder}.py", line 7, in run\n    go()\n' for folder in ("shop", "other")
+    ]
+    data = routine(300) + "Traceback (most recent call last):\n" + "".join(frames) + "KeyError: 'id'\n"
+    assert shrink(data).text.startswith("FAILED KeyError: 'id' | at /srv/other/other.py:7\n")
+    assert shrink(data, root="/srv/shop").text.startswith("FAILED KeyError: 'id' | at shop.py:7\n")
+
+
+def test_focus_brings_its_lines():
+    assert "processed batch 777 of" in shrink(routine(2000) + "error: no\n", focus=["batch 777"]).text
+
+
+def test_what_the_baseline_lacks_comes_first():
+    known = "".join(f"error: plugin {name(n)} {name(n * 7)} is off\n{routine(5)}" for n in range(1, 60))
+    failing = known + "note that the schema is 12, wanted 13\n" + known + "exit status 1\n"
+    assert "schema is 12" not in shrink(failing, max_bytes=500).text
+    assert "schema is 12" in shrink(failing, max_bytes=500, baseline=lambda: [known.encode()]).text
+
+
+@pytest.mark.parametrize(
+    ("ending", "ok"),
+    [
+        ("", None),
+        ("ERROR: retrying\n" + routine(50), None),
+        ("12 passed in 0.10s\n", True),
+        ("12 passed in 0.10s\nSegmentation fault (core dumped)\n", False),
+        ("12 passed in 0.10s\nKilled\n", False),
+        ("12 passed in 0.10s\n+ ./deploy\n", None),
+        ("12 passed in 0.10s\n=== test session starts ===\n", None),
+        ("1 failed, 11 passed in 0.10s\n12 passed in 0.10s\n", False),
+        ("12 passed in 0.10s\nFAIL Required test coverage of 90% not reached.\n", False),
+    ],
+)
+def test_an_outcome_needs_evidence(ending, ok):
+    assert shrink(routine(300) + ending).ok is ok
+
+
+class TestTheMiddleOfALargeLog:
+    @pytest.fixture(autouse=True)
+    def short_ends(self, monkeypatch):
+        monkeypatch.setattr(skim, "_HEAD_BYTES", 1000)
+        monkeypatch.setattr(skim, "_TAIL_BYTES", 1000)
+
+    def test_a_traceback_is_kept_whole_under_its_true_line_numbers(self):
+        crash = 'Traceback (most recent call last):\n  File "job.py", line 3, in <module>\n    go()\nKeyError: 7\n'
+        text = shrink(routine(30_000) + crash + routine(30_000, 30_000), max_bytes=330).text
+        assert crash in text
+        assert "[... lines 30005-" in text or "batch 30000 of" in text
+
+    def test_repeats_are_counted(self):
+        text = shrink((routine(100) + "error: lost the lease\n") * 600).text
+        assert "error: lost the lease [+599 similar]" in text
+
+    def test_a_count_that_was_capped_says_so(self):
+        text = shrink(
+            "".join(
+                f"ERROR: lost the lease on the lock that is held by {name(n % 9000)}\n" for n in range(40_000)
+            )
+        ).text
+        assert "[at least " in text
+
+    def test_a_crash_is_shown_in_a_flood_of_errors(self):
+        flood = [f"ERROR: {name(number)} {name(number * 31)} went wrong\n" for number in range(60_000)]
+        flood[30_000] = "FATAL: ledger is corrupt\n"
+        assert shrink("".join(flood)).text.count("FATAL: ledger is corrupt") == 2
+
+
+def test_the_watch_reports_each_kind_of_error_once():
+    watch = ErrorWatch()
+    fresh = watch.feed(b"fine\nerror: lost 1\nerr") + watch.feed(b"or: lost 2\npanic: x\n0 errors\n")
+    assert (fresh, watch.errors, watch.lines) == (["error: lost 1", "panic: x"], 3, 5)
