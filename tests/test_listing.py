@@ -37,8 +37,9 @@ def test_captured_listings_keep_their_facts_in_little_room(case, known):
         lines(["src/pay", "src", *FOREIGN, *OWN, "src/cart", "node_modules"]),
         lines(FOREIGN + OWN, f"100644 blob {'a1' * 20}\t"),
         "$ find . -type f\n\n" + lines(FOREIGN + OWN, "./"),
+        "Files:\n" + lines(FOREIGN + OWN),
     ],
-    ids=["find", "absolute", "windows", "any-order", "ls-tree", "title"],
+    ids=["find", "absolute", "windows", "any-order", "ls-tree", "prompt", "title"],
 )
 def test_forms_give_the_same_tree(data):
     text = snippet(data).text
@@ -137,6 +138,11 @@ def test_counts_hold_where_names_are_no_longer_held(monkeypatch):
 def test_a_long_run_of_spaces_is_no_branch():
     # Read as indents of three or four, it had exponentially many readings.
     assert snippet(lines([*OWN, " " * 500 + "x"])).text.startswith("20 files")
+
+
+def test_alarming_names_are_names():
+    names = [*OWN, "src/error pages", "src/error pages/failed login.html", "errors"]
+    assert snippet(lines(names)).text.startswith("22 files, 4 directories")
 
 
 def test_a_very_deep_path_is_counted():

@@ -100,6 +100,16 @@ def test_a_table_without_a_header_counts_its_first_row():
     )
 
 
+def test_a_total_among_the_rows_is_a_row():
+    rows = [[("north", "total", "south")[n % 3], str(n), "x"] for n in range(300)]
+    assert "table: 300 rows" in snippet(joined(rows, names=["region", "count", "note"])).text
+
+
+def test_a_log_with_a_header_is_no_table():
+    rows = [[f"10:00:{n}", "INFO", f"added item {n}"] for n in range(10, 60)]
+    assert snippet("".join(aligned([["TIME", "LEVEL", "MESSAGE"], *rows]))).report.type != "table"
+
+
 def test_a_quote_that_never_closes_swallows_no_rows():
     assert "table: 900 rows" in snippet(joined(orders(900, city='"Oslo'))).text
 

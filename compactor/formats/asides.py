@@ -59,10 +59,11 @@ class Asides:
         self._strays += 1
         # Above the content, `$ grep -rn error .` and "Failed orders" are titles.
         titled = not rows and (line.startswith(_PROMPTS) or ":" not in line.rstrip(": "))
-        if self._strays > _ALWAYS_ALLOWED + rows // _ROWS_PER_ASIDE or (is_alarming(line) and not titled):
+        alarming = is_alarming(line)
+        if self._strays > _ALWAYS_ALLOWED + rows // _ROWS_PER_ASIDE or (alarming and not titled):
             raise Unfit
         if len(self._pieces) < _MOST_SHOWN:
-            rank = EVIDENCE if self._strays <= 3 else CONTEXT
+            rank = CAUSE if alarming else EVIDENCE if self._strays <= 3 else CONTEXT
             self._pieces.append(Piece(number, line[: 10 * _LOOKED_AT], rank, covers=0))
 
     def fact(self) -> str:

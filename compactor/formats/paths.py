@@ -81,10 +81,6 @@ def role(path: str) -> int:
     return DOCUMENT if lowered.endswith(_DOCUMENT_ENDINGS) else SOURCE
 
 
-def is_vendored(path: str) -> bool:
-    return _about(_split(path)[0])[0] in (DEPENDENCIES, ENVIRONMENT)
-
-
 def is_build_output(path: str) -> bool:
     return _about(_split(path)[0])[0] in (BUILD_OUTPUT, CACHE)
 
@@ -94,18 +90,13 @@ def is_lock_file(path: str) -> bool:
     return name in _LOCK_FILES or name.endswith((".lock", ".lockfile"))
 
 
-def is_generated(path: str) -> bool:
-    """Minified, compiled, or written by a code generator."""
-    folder, name = _split(path)
-    return _about(folder)[1] or _has_generated_name(name.lower())
-
-
 def is_test(path: str) -> bool:
     folder, name = _split(path)
     return _about(folder)[2] or _has_test_name(name)
 
 
 def _has_generated_name(name: str) -> bool:
+    """Minified, compiled, or written by a code generator."""
     marked = ".generated." in name or "_generated." in name or name.startswith("zz_generated")
     return marked or name.endswith(_GENERATED_ENDINGS)
 

@@ -27,6 +27,7 @@ _CLOCK = lazy(r"[0-5]\d(?::[0-5]\d|[ \]]|$)")
 _LISTED_MESSAGE = lazy(r"\s{1,12}(?:[Ll]ine |[^\w\s] {1,3}|L)?\d{1,6}\b")
 _COLUMN = lazy(r"(\d{1,7}):")
 _SENTENCE = lazy(r"\d{1,7}:[A-Z][A-Za-z]{0,30} ")
+_PLACE = lazy(r":|\d{1,9}(?:\.\d{1,9},|:(?!\d\d:\d\d)| [A-Za-z])")
 _CONTEXT = lazy(r"[^:]{0,300}\.\w{1,10}[-=]\d{1,9}[-=]")
 _TITLE_LINES = 4
 
@@ -106,18 +107,14 @@ def _are_messages(form: Form, hits: list[Row]) -> bool:
     texts = [row.text for row in hits]
     if most(sum(bool(_MESSAGE.match(text)) for text in texts)):
         return True
-    if form.searched or form.columns:
+    if form.columns:
         return False
-    if form.numbered:
-        clocks = sum(row.number < 24 and bool(_CLOCK.match(row.text)) for row in hits)
-        sentences = sum(bool(_SENTENCE.match(text)) for text in texts)
-        return most(clocks) or most(sentences)
+    if form.numbered and most(sum(row.number < 24 and bool(_CLOCK.match(row.text)) for row in hits)):
+        return True
+    if form.numbered or form.searched:
+        return not form.searched and most(sum(bool(_SENTENCE.match(text)) for text in texts))
     # `a.py::test_b` names a test, `a.go:3.1,4.2` a covered range, and `a.py:3: unused` is a message.
-    return most(sum(bool(_MESSAGE.match(text)) or text[:1] == ":" or _is_place(text) for text in texts))
-
-
-def _is_place(text: str) -> bool:
-    return text[:1].isdigit() and text[4:5] not in ("-", "/") and " - " not in text[:20]
+    return most(sum(bool(_PLACE.match(text)) for text in texts))
 
 
 def _has_columns(hits: list[Row]) -> bool:

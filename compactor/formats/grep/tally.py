@@ -84,7 +84,8 @@ class Tally:
     def add_context(self, row: Row) -> None:
         if self._drops(row):
             return
-        row.text = row.text[:_LONGEST_HELD]
+        if len(row.text) > _LONGEST_HELD:
+            self._shorten(row)
         if self._keeps(row) and self._file and self._file.path == row.path:
             offer(self._best, (0,), Hit(row, self._file, USE, False, True), _MOST_HITS)
         elif row.mark == FUNCTION:

@@ -83,6 +83,8 @@ def is_path(text: str) -> bool:
     if extension(rest):
         return not _is_verdict(text)
     nested = "/" in opening or "\\" in opening
+    if nested and not extension(opening):  # `docs/error pages`, as against `bin/check.sh failed`
+        return True
     return (nested or text.count(" ") < 6) and not is_alarming(text)
 
 
@@ -90,20 +92,29 @@ def plain_entries(lines: Lines) -> Iterator[Entry]:
     """One path a line, or the names that `ls` and `ls -R` print, one a line or in columns."""
     folder = ""
     opening = True
+    heading: Entry | None = None
     for line, text in lines:
         if not text:
             opening = True
             continue
-        if opening and is_heading(text):
+        headed = opening and is_heading(text)
+        opening = False
+        if heading:
+            if "/" in text[:-1] and not headed and not is_columns(text):  # above whole paths, it is a title
+                heading, folder = Entry(heading.line, heading.text), ""
+            yield heading
+            heading = None
+        if headed:
             folder = _normal(text[:-1]) + "/"
-            yield Entry(line, text, folder[:-1], DIRECTORY)
+            heading = Entry(line, text, folder[:-1], DIRECTORY)
         elif "\t" in text and (indexed := _INDEXED.match(text)):
             yield _named(line, text, "", text[indexed.end() :])
         elif is_columns(text):
             yield from (_named(line, name, folder, name) for name in _COLUMN_GAP.split(text.strip()))
         else:
             yield _named(line, text, folder, text) if is_path(text) else Entry(line, text)
-        opening = False
+    if heading:
+        yield heading
 
 
 def is_heading(text: str) -> bool:

@@ -52,7 +52,7 @@ class Census:
 
     def add(self, keys: Sequence[str], cells: Sequence[str], rows: Sequence[Row]) -> None:
         found = Counter(keys)
-        if len(found.keys() | self.counts.keys()) > self._most:
+        if len(found.keys() | self.counts.keys()) > self._most or max(map(len, found)) > _LONGEST_HELD:
             self.counts, self.examples, self.open = {}, {}, False
             return
         for key, count in found.items():

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _VALUE = lazy(r"[-+$€£]?\d[\d.,:/ TZ+-]{0,40}%?$")
 _YEAR = lazy(r"(?:19|20)\d\d(?:-\d\d){0,2}$")
 _NO_NAME = lazy(
-    r"[{}=;\"]|://|\d\d:\d\d|\.\.\.|: |::|^\[.{0,40}\] |\w\.\w{1,4}:\d|^/\w{1,40}/|\w\([^)]{0,99}$"
+    r"[{}=;\"]|://|\d\d:\d\d|\.\.\.|: |::|^\[.{0,40}\] |\w\.\w{1,4}:\d|^/\w{1,40}/|^\./|\w\([^)]{0,99}$"
 )
 _EVENT = lazy(
     r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL|PASS(?:ED)?|FAIL(?:ED)?|SKIP(?:PED)?)\b"
@@ -116,6 +116,8 @@ def _is_header(names: list[str], rows: list[list[str]], splitter: Splitter, rule
         return False
     figures = sum(sum(cell[:1].isdigit() for cell in column[1:]) * 2 > len(rows) for column in columns)
     if isinstance(splitter, Aligned):
+        if sum(bool(_EVENT.search("  ".join(row))) for row in rows) * 2 > len(rows):
+            return False  # a service's or a test runner's report
         worded = len(names) > 2 and all(len(name.split()) <= 3 and not name.endswith(":") for name in names)
         return is_shouted(names) or (worded and figures > 0 and not _EVENT.search(" ".join(names)))
     if isinstance(splitter, Delimited) and splitter.delimiter in ",;":

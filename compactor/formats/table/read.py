@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from compactor.reading.stream import Stream
 
 _MOST_TABLES = 12
+_FOOTER_LINES = 3
 _MOST_GLUE = 2_000
 _HEADER_WIDTH = 3 * WIDE
 _TOTALS = ("total", "totals", "sum", "summe", "gesamt", "grand total", "合计", "合計")
@@ -55,22 +56,31 @@ class _Reader:
         """Reads up to the header of another table, as in `kubectl get all`, and returns that."""
         rows = splitter.rows(chain([(first, top)], lines))
         opening = next(rows)
+        aligned = isinstance(splitter, Aligned)
         names = splitter.names if isinstance(splitter, Aligned) else opening[2]
         splitter.width = len(names)
         table = self._open(splitter, first, top, names, headed)
         blank = ruled = 0
+        doubtful: list[tuple[int, str, list[str]]] = []  # a footer, unless more rows follow
+        other = None
         for number, text, cells in rows if headed else chain([opening], rows):
             if not cells or (headed and cells == names):  # a rule, or the header again
                 blank, ruled = (blank, number) if text.strip() else (number, ruled)
                 if len(self.glue) < _MOST_GLUE:
                     self.glue[number] = text
             elif blank == number - 1 and (other := self._next_header(splitter, text)):
-                return other, number, text
-            elif _is_row(splitter, cells, below_rule=ruled == number - 1 and table.rows > 0):
-                table.add(number, text, cells)
-            else:
+                break
+            elif not _is_row(splitter, cells):
                 self.asides.add(number, text, table.rows or 1)
-        return None
+            elif len(doubtful) < _FOOTER_LINES and _may_be_footer(cells, ruled == number - 1 and aligned):
+                doubtful.append((number, text, cells))
+            else:
+                while doubtful:
+                    table.add(*doubtful.pop(0))
+                table.add(number, text, cells)
+        for row in doubtful:
+            self.asides.add(row[0], row[1], table.rows or 1)
+        return (other, number, text) if other else None
 
     def report(self) -> Report:
         tables = self._tables
@@ -115,12 +125,14 @@ class _Reader:
         return other
 
 
-def _is_row(splitter: Splitter, cells: list[str], below_rule: bool) -> bool:
-    """Otherwise the line is a footer, or the table was only the start of a log."""
-    if below_rule and isinstance(splitter, Aligned) and not all(cells):
-        return False
-    if len(cells) == splitter.width:
-        # A spreadsheet pads a note under the table with empty cells.
-        return cells[0].strip().lower() not in _TOTALS and (len(cells) < 3 or any(cells[1:]))
+def _is_row(splitter: Splitter, cells: list[str]) -> bool:
+    """Otherwise the line is a remark, or the table was only the start of a log."""
     damaged = len(cells) > 1 and len(cells) * 2 >= splitter.width
-    return damaged and not is_alarming(cells[0])
+    return len(cells) == splitter.width or (damaged and not is_alarming(cells[0]))
+
+
+def _may_be_footer(cells: list[str], below_rule: bool) -> bool:
+    """A line of totals, or a note that a spreadsheet padded with empty cells."""
+    if all(cells):
+        return cells[0].strip().lower() in _TOTALS
+    return below_rule or cells[0].strip().lower() in _TOTALS or (len(cells) > 2 and not any(cells[1:]))

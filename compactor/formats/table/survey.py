@@ -68,8 +68,11 @@ class Survey:
         pieces = list(self._descriptions(label))
         for number, (rank, score, cell, text) in best.items():
             parent = self.header
-            for offset, line in enumerate(text.split("\n")[:_LINES_OF_ROW]):
-                at = max(0, line.lower().find(cell.lower())) if cell else 0
+            lines = text.split("\n")
+            # Where holding the row cut it, that end must never pass for the line's own.
+            whole = lines if len(text) < _LONGEST_HELD else lines[:-1] or lines
+            for offset, line in enumerate(whole[:_LINES_OF_ROW]):
+                at = max(0, line.lower().find(cell.lower(), 0, _LONGEST_HELD - 2 * WIDE))
                 width = WIDE if cell or rank <= EVIDENCE else 0
                 parent = Piece(number + offset, line, rank, score, parent=parent, width=width, anchor=at)
                 pieces.append(parent)
