@@ -56,7 +56,8 @@ def _strength(incident: Incident, said: str) -> float:
     if incident.has_stack and incident.severity > WARNING:
         if "Assertion" in said or "ComparisonFailure" in said:  # no program logs these and carries on
             return 1.0
-        return max(strength, _STRENGTHS[ERROR if incident.chain else LOGGED])
+        # A stack that never enters the workspace is more often some tool's own noise.
+        return max(strength, _STRENGTHS[ERROR if incident.chain else LOGGED]) * (1 if incident.where else 0.9)
     return 0.95 if incident.located and incident.severity == ERROR else strength
 
 

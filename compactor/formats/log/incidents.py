@@ -189,6 +189,8 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
         return index == head + 1 or level < ERROR
     if index > last + 1:
         return index in log.tagged and head in log.tags
+    if " expected " in text or (log.bodies[last].endswith((":", " was")) and level < ERROR):
+        return True
     if text.startswith("# "):
         return log.bodies[head].lstrip().startswith(("not ok", "# "))
     return index in log.tagged or (bool(_QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.severity import ERROR, PLAIN, SUSPECT
+from compactor.formats.log.severity import ERROR, PLAIN, WARNING
 from compactor.formats.log.templates import is_timed
 from compactor.formats.log.tools import tools_in
 from compactor.patterns import lazy
@@ -69,7 +69,7 @@ class Marks:
         for index, level in log.severities.items():
             body = log.bodies[index].strip()
             if (
-                level >= SUSPECT
+                level >= WARNING
                 and index not in diagnostics
                 and len(body) <= _LONGEST_TALLY
                 and _TALLY.search(body)

@@ -7,8 +7,8 @@ from collections import Counter
 from compactor.formats.log.anatomy import weigh_lines
 from compactor.formats.log.loose_lines import LooseLines
 from compactor.formats.log.scores import KEY, Scores
-from compactor.formats.log.severity import LOGGED, PLAIN, WARNING
-from compactor.formats.log.steps import Step
+from compactor.formats.log.severity import LOGGED, PLAIN, SUSPECT, WARNING
+from compactor.formats.log.steps import Step, last_prompt
 from compactor.formats.log.templates import template
 
 TYPE_CHECKING = False
@@ -39,10 +39,13 @@ class Ranking:
 
     def add_incidents(self, key: Incident | None) -> None:
         if key and key.weight >= _CLEAR and key.where is not None:
-            # With the cause in hand, what steps that passed have printed is not worth its bytes.
+            # With the cause in hand, far-off hints and what passed steps printed are not worth their bytes.
             weights = self._survey.job.weights
             self._incidents = [
                 found for found in self._incidents if weights[found.head] > 0.5 or found is key
+            ]
+            self._incidents = [
+                found for found in self._incidents if found.severity != SUSPECT or found.weight > 0.3
             ]
         in_full = 0 if self._passed else _IN_FULL
         for nth, incident in enumerate(self._incidents[:in_full]):
@@ -55,6 +58,9 @@ class Ranking:
             self.scores.offer(incident.message, score, incident.similar)
         if key:
             self.scores.offer(key.message, KEY)
+            prompt = last_prompt(self._log, max(0, key.start - _FARTHEST), key.start)
+            if prompt is not None:
+                self.scores.offer(prompt, 0.6 * self._survey.job.weights[prompt])
 
     def add_verdicts(self) -> None:
         weights = self._survey.job.weights

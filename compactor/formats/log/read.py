@@ -122,6 +122,6 @@ def _shows_signs_of_a_log(survey: Survey, incidents: list[Incident]) -> bool:
     """Text can hold an error line too. A log has more to show for itself."""
     if _has_runner(survey) or survey.marks.starts or ROUTINE in survey.log.severities.values():
         return True
-    if any(found.has_stack or found.located for found in incidents if found.severity != SUSPECT):
+    if any(found.has_stack or found.located for found in incidents):
         return True
     return sum(level != SUSPECT for level in survey.log.severities.values()) >= 3

@@ -96,7 +96,13 @@ def is_routine(text: str) -> bool:
     """Whether a line without its indentation reports a passing test or like progress."""
     if text.startswith(_ROUTINE_STARTS) or text.endswith(_ROUTINE_ENDS):
         return True
-    return " PASSED" in text or " SKIPPED" in text or " XFAIL" in text or " Passed  " in text
+    return (
+        " # TODO" in text
+        or " PASSED" in text
+        or " SKIPPED" in text
+        or " XFAIL" in text
+        or " Passed  " in text
+    )
 
 
 def logged_level(text: str) -> int | None:
@@ -137,13 +143,13 @@ def severity(line: str) -> int:
         told = signs.trouble and not text.startswith("{") and '" ' not in text
         return SUSPECT if told and (signs.failure or "fail" in text or not text.isascii()) else PLAIN
     opener = text[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
-    if opener in _FAILURE_OPENERS or (text.startswith("! ") and text.endswith(".")):
+    if opener in _FAILURE_OPENERS or (text.endswith(".") and (text.startswith("! ") or ": *** " in text)):
         return ERROR
     if signs.label:
         return signs.label
     if signs.failure or (signs.trouble and "ssertion" in text and " failed" in text):
         return ERROR
-    if signs.warning:
+    if signs.warning and not signs.cause:
         return WARNING
     if text.startswith(("checking ", "-- Looking", "-- Performing")):  # a probe, which may well fail
         return PLAIN

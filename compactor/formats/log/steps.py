@@ -234,13 +234,18 @@ def _command(log: Excerpt, step: Step, echoed: list[int], named: bool) -> list[i
         if log.bodies[index].startswith(("shell: ", "env:", "with:", "##[endgroup]")):
             break
         lines.append(index)
-    if not echoed:
-        prompts = (index for index in range(step.anchor - 1, step.start - 1, -1) if _is_prompt(log, index))
-        lines += [index for index, _ in zip(prompts, range(1), strict=False)]
-    return lines
+    prompt = None if echoed else last_prompt(log, step.start, step.anchor)
+    return lines if prompt is None else [*lines, prompt]
 
 
-def _is_prompt(log: Excerpt, index: int) -> bool:
-    body = log.bodies[index]
-    typed = body.startswith(("$ ", "+ ")) and body[2:3].strip() and not body.startswith("+ exit")
-    return bool(typed) or (index > 0 and log.bodies[index - 1] == "Script contents:")
+def last_prompt(log: Excerpt, start: int, end: int) -> int | None:
+    """The last of these lines that echoes a command."""
+    for index in range(end - 1, start - 1, -1):
+        body = log.bodies[index]
+        if body.startswith(("$ ", "+ ")) and not body.startswith("+ exit") and body[2:3].strip():
+            # Between other lines of a diff, a plus is no prompt.
+            if body[0] == "$" or not log.bodies[index - 1].startswith(("- ", "  ", "@@")):
+                return index
+        elif index and log.bodies[index - 1] == "Script contents:":
+            return index
+    return None

@@ -23,7 +23,7 @@ _ENDS_THE_PROCESS = (
     "DATA RACE", " Killed ", "core dumped",
 )  # fmt: skip
 # How a command-line tool gives up, as against how a logger writes its level.
-_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal)(?:\[\w+\])?: ")
+_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal)(?:\[\w+\])?: |\S{1,200}: \*\*\* ")
 
 
 def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool | None:

@@ -44,7 +44,7 @@ CRASHES = frozenset({
 
 # Parts of a failure's shape or of a log level. A line feed stands for the start of a line.
 _SHAPES = (
-    "traceback", "caused by", "not ok", "\ne  ", "\n! ", "✕", "✗", "✘", "×", "❌", "✖", "⨯", "err!", " err ",
+    "traceback", "caused by", "not ok", ": *** ", "\ne  ", "\n! ", "✕", "✗", "✘", "×", "❌", "✖", "⨯", "err!", " err ",
     "crit", "severe", "emerg", "[alert]", 'level":4', 'level":5', 'level":6', '1" 4', '1" 5', '0" 5',
     "\ne0", "\ne1", "\nf0", "\nf1", "\nw0", "\nw1",
 )  # fmt: skip

@@ -21,7 +21,7 @@ def read_plain(stream: Stream, options: Options) -> Report:
 
 def as_text(found: Report, excerpt: Excerpt, lines: int) -> Report:
     """`found` is what the log reader made of the text; only its clear errors and focus matches stay."""
-    pieces = [piece for piece in found.pieces if piece.rank < CONTEXT]
+    pieces = [piece for piece in found.pieces if piece.rank < CONTEXT or _mentions_an_error(piece.text)]
     count = min(_MOST_AT_EACH_END, (len(excerpt) + 1) // 2)
     for end in (range(count), range(len(excerpt) - 1, len(excerpt) - 1 - count, -1)):
         nearer = None
@@ -38,3 +38,8 @@ def as_text(found: Report, excerpt: Excerpt, lines: int) -> Report:
     report = Report("text", [f"text: {counted(lines, 'line')}", *found.facts[:1]], pieces, glue=found.glue)
     report.parts = found.parts
     return report
+
+
+def _mentions_an_error(line: str) -> bool:
+    lowered = line.lower()
+    return "error" in lowered or "fail" in lowered

@@ -44,7 +44,7 @@ TOOLS = (
         "make",
         (": *** ", ": Target '", ": Entering directory"),
         drives=True,
-        failed=r"g?make(?:\[\d+\])?: (?:\*\*\* (?!Waiting)(?!.*\(ignored\))(.*)|(Target .* not remade.*))",
+        failed=r"g?make(?:\[\d+\])?: (?:\*\*\* (\[(?!.*\(ignored\)).*)|(Target .* not remade.*))",
         noise=r"g?make(?:\[\d+\])?: (?:(?:Entering|Leaving) directory|\*\*\* Waiting)",
     ),
     Tool("ninja", ("ninja: ",), drives=True, failed=r"ninja: (build stopped.*|error: .*)"),
