@@ -43,6 +43,7 @@ def test_captured_searches_keep_their_facts_in_little_room(case, known):
         "logs/{file}.log:2026-01-02 10:00:{n:02} ERROR LoadPlan failed",
         "logs/{file}.log:{n}:10:00:{n:02} ERROR LoadPlan failed",
         "logs/{file}.log:10:00:{n:02} ERROR LoadPlan failed",
+        "2026-01-02-{file}.md:{n}:LoadPlan is due",
         "src/{file}.java:{n}: * Calls LoadPlan {n} times.",
     ],
 )

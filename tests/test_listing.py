@@ -140,6 +140,10 @@ def test_a_long_run_of_spaces_is_no_branch():
     assert snippet(lines([*OWN, " " * 500 + "x"])).text.startswith("20 files")
 
 
+def test_a_top_directory_with_a_space():
+    assert snippet(lines(OWN, "My Shop/")).text.startswith("20 files, 4 directories")
+
+
 def test_alarming_names_are_names():
     names = [*OWN, "src/error pages", "src/error pages/failed login.html", "errors"]
     assert snippet(lines(names)).text.startswith("22 files, 4 directories")
@@ -153,6 +157,7 @@ def test_a_very_deep_path_is_counted():
     "row",
     [
         "Compiling src/part{n}.c",
+        "Compiling Sources/Shop/Part{n}.swift",
         "PASS src/part{n}.test.js",
         "tests/test_a.py::test_{n}",
         "tests/test_{n}.py ....   [ 10%]",

@@ -100,6 +100,11 @@ def test_a_table_without_a_header_counts_its_first_row():
     )
 
 
+def test_questions_are_a_header():
+    names = ["Order: which one?", "Where to?", "Amount (net = gross)", "Paid..."]
+    assert snippet(joined(orders(), names=names)).report.facts[0] == "table: 400 rows, 4 columns"
+
+
 def test_a_total_among_the_rows_is_a_row():
     rows = [[("north", "total", "south")[n % 3], str(n), "x"] for n in range(300)]
     assert "table: 300 rows" in snippet(joined(rows, names=["region", "count", "note"])).text

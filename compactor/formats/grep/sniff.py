@@ -33,8 +33,11 @@ def _is_lone_path(line: str) -> bool:
 def _is_located(line: str) -> bool:
     """Whether the line opens with a file name or a line number, and then a separator."""
     first = line[:200].partition(" ")[0]
+    dated = first[4:5] == first[7:8] == "-" and first[:4].isdigit()
+    if dated:  # a timestamp, unless it is a file's name
+        return "." in first.partition(":")[0]
     if first[:1].isdigit() and first.lstrip("0123456789")[:1] in (":", "-"):
-        return first[4:5] != "-" or first[7:8] != "-"  # not a date
+        return True
     if (":" in first or "-" in first) and ("." in first or "/" in first or "\\" in first):
         return True
     name, colon, _ = line[:200].partition(":")

@@ -23,6 +23,8 @@ _NO_NAME = lazy(
     r"|^[A-Za-z\d+/]{60,999}$"  # base64
 )
 _MEDIA = lazy(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|jpe?g|png|gif|heic|mp[34]|m4a|flac|wav|mov|mkv|epub|zip)$")
+# Quoted by ls, or such as `My Project` but not `Compiling Sources`.
+_TITLED_FOLDER = lazy(r"'|[A-Z][a-z]{1,30}(?<!ing)(?<!ed)(?: [A-Z][a-z]{1,30}){1,4}$")
 _TITLE_LINES = 3
 
 
@@ -118,7 +120,7 @@ def _are_paths(found: list[Entry]) -> bool:
     # `Compiling src/main.c` would pass for a path, but then no directory `Compiling src` is listed.
     folders = {entry.path for entry in found if entry.kind == DIRECTORY} | {texts[0]}
     tops = [text.replace("\\", "/").partition("/")[0] for text in texts]
-    if _most([" " in top and top not in folders and top[0] != "'" for top in tops]):
+    if _most([" " in top and top not in folders and not _TITLED_FOLDER.match(top) for top in tops]):
         return _most([bool(_MEDIA.search(text.lower())) for text in texts]) and _is_sorted(texts)
     headed = any("/" in entry.text or entry.text == ".:" for entry in found if entry.text.endswith(":"))
     if headed or _most(["/" in entry.path[1:] and "/" in entry.text.replace("\\", "/") for entry in names]):

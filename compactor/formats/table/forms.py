@@ -103,6 +103,11 @@ def _is_header(names: list[str], rows: list[list[str]], splitter: Splitter, rule
         return False
     if any(len(name) > _LONGEST_NAME for name in filled[:-1]) or len(set(filled)) * 3 <= len(filled) * 2:
         return False
+    if isinstance(splitter, Delimited) and not any(map(_VALUE.match, filled)):
+        # Words above a column of numbers are a name, however they are spelled.
+        below = zip(*rows, strict=False)
+        if len(rows) > 9 and len(filled) > 2 and any(all(map(_VALUE.match, cells)) for cells in below):
+            return True
     years = sum(bool(_YEAR.match(name)) for name in filled)
     wrong = sum(bool(_VALUE.match(name) or _NO_NAME.search(name)) for name in filled) - years * (years > 1)
     if wrong * 8 > len(filled):
