@@ -37,7 +37,7 @@ class WordFinder:
         self._automaton = BytesAhoCorasick(
             [word.encode("utf-8", "replace") for word in self.words],
             matchkind=MatchKind.LeftmostFirst,
-            implementation=Implementation.DFA,
+            implementation=Implementation.ContiguousNFA,
         )
 
     def find(self, data: bytes) -> list[tuple[int, int, int]]:

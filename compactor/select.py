@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from compactor.model import Piece
     from compactor.render.layout import Layout
 
-# After this many refusals in a row the budget is spent in all but name.
+# After this many refusals in a row the budget is spent in all but name. Fewer do when little is left.
 _PATIENCE = 120
 
 
@@ -41,7 +41,7 @@ def select(ordered: Iterable[Piece], layout: Layout, budget: int) -> None:
         for link in reversed(chain):
             layout.remove(link)
         refusals += 1
-        if refusals >= _PATIENCE:
+        if refusals >= min(_PATIENCE, 10 + budget - layout.size):
             return
 
 

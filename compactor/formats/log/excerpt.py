@@ -123,12 +123,19 @@ class Excerpt:
     def _judge(self) -> None:
         block = ("\n" + "\n".join(self.bodies) + "\n").encode()
         index, counted = -1, 0
+        judged: dict[str, int] = {}
         for start, _, _ in alarm_spans(block, alarm_finder()):
             index += block.count(b"\n", counted, start)
             counted = start
-            level = severity(self.bodies[index])
-            if len(self.texts[index]) > REACH // 3 and level != ROUTINE:
-                level = self._judge_long(index, level)
+            twin = judged.setdefault(self.texts[index], index)
+            if twin != index:
+                level = self.severities.get(twin, PLAIN)
+                if twin in self.anchors:
+                    self.anchors[index] = self.anchors[twin]
+            else:
+                level = severity(self.bodies[index])
+                if len(self.texts[index]) > REACH // 3 and level != ROUTINE:
+                    level = self._judge_long(index, level)
             if level != PLAIN:
                 self.severities[index] = level
         for index, tag in self.tags.items():

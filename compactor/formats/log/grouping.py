@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from compactor.formats.log.anatomy import dissect, values
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING
 from compactor.formats.log.templates import cause, family, message
+from compactor.formats.log.words import EXHAUSTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,9 @@ def weigh_incidents(
         if baseline and baseline.holds(bodies[incident.message]) and baseline.holds(bodies[incident.head]):
             incident.weight *= _IN_BASELINE
             incident.in_baseline = True
-        said = " ".join([message(bodies[incident.message]), *values(survey, incident)])
+        said = message(bodies[incident.message])
+        if incident.end > incident.message + 1:
+            said = " ".join([said, *values(survey, incident)])
         groups.setdefault((incident.titled, cause(said)), []).append((said, incident))
 
     families: dict[tuple[bool, str], list[list[Incident]]] = {}
@@ -82,6 +85,8 @@ class _Positions:
             return weight * 0.6
         if incident.titled or incident.severity in (WARNING, FATAL):
             return weight
+        if any(sign in log.bodies[head][:300].lower() for sign in EXHAUSTION):
+            return weight * 1.3
         following = bisect_right(self._verdicts, head)
         verdict = self._verdicts[following] if following < len(self._verdicts) else anchor
         beside_it = incident.severity >= ERROR and verdict == incident.end == anchor - 1

@@ -68,12 +68,8 @@ class Marks:
     def _add_general_verdicts(self, log: Excerpt, diagnostics: Container[int]) -> None:
         for index, level in log.severities.items():
             body = log.bodies[index].strip()
-            if (
-                level >= WARNING
-                and index not in diagnostics
-                and len(body) <= _LONGEST_TALLY
-                and _TALLY.search(body)
-            ):
+            may_sum_up = level >= WARNING and index not in diagnostics and len(body) <= _LONGEST_TALLY
+            if may_sum_up and _TALLY.search(body):
                 self._add(log, Verdict(index, False, body.strip("=-*[] ")))
         for index in log.holding(("xit", "non-zero", ": *** ")):
             body = log.bodies[index].strip()

@@ -16,6 +16,7 @@ _CARRIERS = (
     (":test: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),  # monorepo runners
     (":build: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),
     (" [j", r" +\[(?:javac|junit|java)\] "),  # Ant
+    (": Test command: ", r"\d+: "),  # ctest -V
     ("== Memcheck", r"==\d+== "),  # Valgrind
 )
 _TAG_STARTS = ("[", "##[", "npm ")

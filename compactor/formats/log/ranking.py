@@ -23,6 +23,7 @@ _IN_ONE_LINE = 800
 # An incident of this weight is cause enough for a failure.
 _CLEAR = 0.7
 _LAST_WORDS = 8
+_NEAR = 60
 _FARTHEST = 1_500
 
 
@@ -78,14 +79,14 @@ class Ranking:
             counted[kind] += 1
             score = 0.9 if verdict.tool or verdict.counts else 0.72
             if verdict.passed and self._passed is False:
-                score = 0.42
+                score = 0.42 * 0.4**nth
             elif not nth and verdict.tool and weights[index] == 1 and not (verdict.tool.drives and keyed):
                 score, keyed = KEY, True
             # The last verdicts sum up, and the first one names what failed first.
             share = 0.85**nth if nth < 3 else 0.6 if nth == totals[kind] - 1 else 0.5 * 0.9**nth
             self.scores.offer(index, score * weights[index] * share)
             self.scores.wide.add(index)
-            if nth < 2:
+            if nth < 2 and score > 0.5:
                 self.loose.fade(range(index + 1, min(index + 8, len(self._log))), 0.34, 0.75)
             if not nth and self._passed:  # totals often stand just above the word
                 self.loose.fade(range(index - 1, max(-1, index - 3), -1), 0.3, 0.7)
@@ -149,6 +150,8 @@ class Ranking:
                 scores.wide.add(index)
         if incident.heading is not None:
             scores.parents[root] = incident.heading
+        if incident.start - 1 in self._survey.marks.ends and self._is_telling(incident.start - 1):
+            scores.offer(incident.start - 1, incident.weight * 0.55)  # the banner over a list of failures
         scores.offer(incident.message, 0, incident.similar)
         if incident.weight >= 0.3:
             self.loose.add_surroundings(incident)
@@ -183,7 +186,10 @@ class Ranking:
         for nth, index in enumerate(before[:_LAST_WORDS]):
             if index in self.loose.taken and self._is_telling(index):
                 self.scores.offer(index, share * 0.3 * 0.9**nth)
-        self.loose.fade(before, share * (0.42 if explained else 0.8), 0.9 if explained else 0.95)
-        self.loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)
-        if not any(found.titled or found.located for found in inside[:1] if explained):
+        placed = explained and inside[0].where is not None
+        if placed:
+            self.loose.fade(before[:_NEAR], share * 0.42, 0.88)
+        else:
+            self.loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
             self.loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))
+        self.loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)

@@ -38,6 +38,8 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
     """`type` is what to call the input; with `auto`, one that shows no sign of being a log is text."""
     census = Census(stream.sample) if looks_like_service(stream.sample) else None
     skim = Skim(stream, options, census)
+    if not options.focus:
+        skim.skip_passed_steps()
     templates = census.notable(stream.line_count) if census else []
     skim.include((template.number, template.raw) for template, _ in templates)
     log = Excerpt(skim.runs, stream.sample.stamp, show_stamps=census is not None)

@@ -59,7 +59,7 @@ _FAILURE_OPENERS = {
 }
 # Matched from the start of an error word.
 _FAILURE_AT = lazy(
-    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<= )FAILED[:! ]"
+    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<=[ :])FAIL(?:ED[:! ]|: )"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR|(?<=\*\*\*)[FET]"
     rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c\x98|(?<=\x80 )Traceback"
 )
@@ -122,10 +122,15 @@ def logged_level(text: str) -> int | None:
 
 def severity(line: str) -> int:
     text = line.strip()[:REACH]
+    place, _, said = text.partition(" ")
+    if place.endswith(":") and place[-2:-1].isdigit() and said.startswith(("error: ", "warning: ")):
+        return ERROR if said[0] == "e" else WARNING  # a compiler's, of which a log may hold thousands
     if is_routine(text):
         return ROUTINE
     if text.startswith(_SOURCE_STARTS) or (("|" in text[:12] or "│" in text[:12]) and _LISTED.match(text)):
         return PLAIN
+    if text.startswith(("checking ", "-- Looking", "-- Performing")) and "error: " not in text:
+        return PLAIN  # a probe, which may well fail
     signs = _Signs(text)
     level = logged_level(text)
     if level == FATAL or (signs.crash and level != PLAIN and _CRASH.search(text)):
@@ -151,8 +156,6 @@ def severity(line: str) -> int:
         return ERROR
     if signs.warning and not signs.cause:
         return WARNING
-    if text.startswith(("checking ", "-- Looking", "-- Performing")):  # a probe, which may well fail
-        return PLAIN
     if signs.cause:
         return LOGGED
     return SUSPECT if signs.trouble else PLAIN

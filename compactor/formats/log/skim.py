@@ -34,6 +34,9 @@ _ALLOWANCES = {
     FATAL: (30, 4_000, 400),
     _MARK: (20, 6_000, 600),
 }
+_STEP_STARTS = (b" ##[group]Run ", b" ##[section]Starting: ")
+_PLENTY = 200
+_JOB_HEADER = 80
 _VARIANTS = 3
 _LOOK_ALIKES = 5
 _MOST_SHAPES = 40_000
@@ -61,6 +64,27 @@ class Skim:
         self._kept_until = 0
         self._previous = b""
         self._read(stream.blocks(), census)
+
+    def skip_passed_steps(self) -> None:
+        """Where a runner marks every failure and the first failed step says plenty, the steps before it
+        need no reading. They are most of a typical job."""
+        position = next((nth for nth, run in enumerate(self.runs) if b" ##[error]" in run[1]), None)
+        if position is None:
+            return
+        end = self.runs[position][1].index(b" ##[error]")
+        said = 0
+        for nth in range(position, -1, -1):
+            first, lines = self.runs[nth]
+            end = end if nth == position else len(lines)
+            step = max(lines.rfind(start, 0, end) for start in _STEP_STARTS)
+            said += lines.count(b"\n", max(step, 0), end)
+            if step >= 0:
+                cut = lines.rfind(b"\n", 0, step) + 1
+                number = first + lines.count(b"\n", 0, cut)
+                if said >= _PLENTY and number > _JOB_HEADER:
+                    header = self.runs[0][1].split(b"\n", _JOB_HEADER)[:-1]
+                    self.runs[: nth + 1] = [(1, b"\n".join(header) + b"\n"), (number, lines[cut:])]
+                return
 
     def include(self, lines: Iterable[tuple[int, bytes]]) -> None:
         """Add single lines, unless a run holds them."""

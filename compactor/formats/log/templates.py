@@ -14,7 +14,8 @@ _LEADING_PLACE = lazy(
 _CODE = lazy(
     r"\b[A-Z]{1,5}\d{3,5}\b|(?:HTTP(?:/[\d.]+\"?)?|[Ss]tatus|[Cc]ode|[Ee]rrno|signal)\W{1,3}\d{1,5}\b"
 )
-_VARYING = lazy(r"\S*[\d/\\@]\S*|\"[^\"]*\"(?!:)|(?<!\w)'[^']*'|`[^`]*`|‘[^’]*’")
+_IN_NAMES = frozenset("0123456789/\\@")
+_QUOTED = lazy(r"\"[^\"]*\"(?!:)|'(?<!\w')[^']*'|`[^`]*`|‘[^’]*’")
 _IDENTIFIER = lazy(r"\b(?:0x)?[0-9a-f]{7,}\b|[0-9a-f]{4}(?:-[0-9a-f]{4}){2}")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
@@ -50,4 +51,6 @@ def cause(said: str) -> str:
 
 def family(said: str) -> str:
     """Equal for messages that differ only in names, paths and numbers."""
-    return " ".join(_VARYING.sub("", said[:200]).split()[:7] + _CODE.findall(said)[:1])
+    words = _QUOTED.sub("", said[:200]).split()
+    plain = [word for word in words if _IN_NAMES.isdisjoint(word)]
+    return " ".join(plain[:7] + (_CODE.findall(said)[:1] if len(plain) < len(words) else []))

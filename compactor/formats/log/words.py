@@ -26,14 +26,17 @@ TROUBLE = ERROR_LABELS | {
     "失败", "异常", "致命", "超时", "无效", "失敗", "例外", "異常", "오류", "실패",
 }  # fmt: skip
 
+# A machine that runs out of something breaks later commands, even if the one that said so went on.
+EXHAUSTION = ("no space left", "quota exceeded", "too many open files", "cannot allocate")
+
 # Causes that are well known whoever reports them.
 CAUSES = frozenset({
-    "no such file", "permission denied", "command not found", "no space left", "undefined reference",
+    *EXHAUSTION, "no such file", "permission denied", "command not found", "undefined reference",
     "connection refused", "connection reset", "timed out", "could not resolve", "cannot find",
-    "access denied", "address already in use", "unresolved external", "undefined symbol", "cannot allocate",
-    "multiple definition", "deadline exceeded", "read-only file system", "too many open files", "deadlock",
+    "access denied", "address already in use", "unresolved external", "undefined symbol",
+    "multiple definition", "deadline exceeded", "read-only file system", "deadlock",
     "can't locate", "unable to locate", "no module named", "cannot load such", "is not recognized as",
-    "quota exceeded", "invalid read of", "invalid write of", "no matching", "could not find", ": not found",
+    "invalid read of", "invalid write of", "no matching", "could not find", ": not found",
 })  # fmt: skip
 
 CRASHES = frozenset({

@@ -11,7 +11,7 @@ TOOLS = (
         failed=r"\d+% tests passed, ([1-9]\d* tests? failed out of \d+)",
         passed=r"(100% tests passed, 0 tests failed out of \d+)",
         section=r"\d+/\d+ Test +#\d+: .*\*\*\*",
-        end=r"Start +\d+: |\d+/\d+ Test ",
+        end=r"test \d+$|Start +\d+: |\d+/\d+ Test ",
         noise=r'Use "--rerun-failed|Output from these tests are in',
     ),
     Tool(
