@@ -19,8 +19,9 @@ LIMITED = re.compile(
 )
 SAMPLES = [case.data[:6000] for case in cases()]
 FRAGMENTS = [
-    b"\n", b"\r", b"\r\n", b"\0", b"\x1b[31m", b"\x1b]8;;x\x07", b"\xff", b"\xe4\xb8", "é世".encode(), b"error: ", b"  ",
-    b"Traceback (most recent call last):\n", b'  File "a.py", line 1\n', b"a.c:1:2: ", b"FAILED ", b"{", b'"', b"|",
+    b"\n", b"\r", b"\r\n", b"\0", b"\x1b[31m", b"\x1b]8;;x\x07", b"\xff", b"\xe4\xb8", "é世".encode(),
+    b"error: ", b"  ", b"Traceback (most recent call last):\n", b'  File "a.py", line 1\n', b"a.c:1:2: ",
+    b"FAILED ", b"{", b'"', b"|",
 ]  # fmt: skip
 any_bytes = st.one_of(
     st.binary(max_size=600),

@@ -101,6 +101,8 @@ def test_crlf_may_straddle_blocks():
         ("\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\", "link"),
         ("\x1b]0;title\x07text", "text"),
         ("10%\r50%\r\x1b[2Kdone\r", "done"),
+        ("10%\rerror: lost\r20%", "error: lost"),
+        ("last words\rtravis_time:end:1\r\x1b[0K", "last words"),
         ("spin\x1b[1Gdone", "done"),
         ("b\x08bo\x08old", "bold"),
         ("bell\x07 \x9b \x1b", "bell  "),

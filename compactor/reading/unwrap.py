@@ -24,6 +24,9 @@ _CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
 # Every control character has one of these in its UTF-8 form, and most text has none.
 _SUSPICIOUS_BYTES = bytes([*range(9), *range(11, 32), 127, 0xC2])
 
+_NEVER_OVERDRAWN = ("rror:", "ERROR", "FAIL", "FATAL")
+_FOLD_MARKS = ("travis_", "section_start:", "section_end:")
+
 _ISO = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 # (a literal that the line must hold, the prefix), tried in order.
 _STAMPS = (
@@ -56,7 +59,12 @@ def clean(text: str) -> str:
 
 
 def _last_drawn(line: str) -> str:
-    return next((frame for frame in reversed(line.split("\r")) if frame.strip()), "")
+    """The frame that stayed on the screen, unless it only hides an error or is a CI service's mark."""
+    frames = [frame for frame in line.split("\r") if frame.strip()]
+    if "rror" in line or "RROR" in line or "FA" in line:
+        frames = [frame for frame in frames if any(word in frame for word in _NEVER_OVERDRAWN)] or frames
+    told = (frame for frame in reversed(frames) if not frame.startswith(_FOLD_MARKS))
+    return next(told, frames[-1] if frames else "")
 
 
 def find_stamp(lines: Sequence[str]) -> re.Pattern[str] | None:

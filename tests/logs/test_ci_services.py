@@ -55,7 +55,8 @@ def jenkins(run):
 
 def azure(run):
     return stamp(
-        f"##[section]Starting: Prepare\n{SET_UP}##[section]Starting: Check\nScript contents:\nmake check\n{run}"
+        f"##[section]Starting: Prepare\n{SET_UP}##[section]Starting: Check\n"
+        f"Script contents:\nmake check\n{run}"
         f"##[error]Bash exited with code '2'.\n##[section]Starting: Finalize Job\n{CLEAN_UP}"
     )
 
@@ -142,3 +143,10 @@ def test_a_failure_that_the_job_ignored_is_neither_outcome():
 def test_an_echoed_script_is_not_output():
     script = 'set -e\necho "error: deploy failed"\necho "3 tests failed"'
     assert shrink(github(github_step(script, PASSING))).ok is True
+
+
+def test_a_fatal_line_in_a_step_that_passed_is_still_shown():
+    job = github(
+        github_step("./prepare", "FATAL: ledger is corrupt\n" + SET_UP), github_step("x", FAILING, 2)
+    )
+    assert "FATAL: ledger is corrupt" in shrink(job).text

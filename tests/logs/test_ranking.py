@@ -131,7 +131,8 @@ class TestTheMiddleOfALargeLog:
         monkeypatch.setattr(skim, "_TAIL_BYTES", 1000)
 
     def test_a_traceback_is_kept_whole_under_its_true_line_numbers(self):
-        crash = 'Traceback (most recent call last):\n  File "job.py", line 3, in <module>\n    go()\nKeyError: 7\n'
+        frame = '  File "job.py", line 3, in <module>\n    go()\n'
+        crash = f"Traceback (most recent call last):\n{frame}KeyError: 7\n"
         text = shrink(routine(30_000) + crash + routine(30_000, 30_000), max_bytes=330).text
         assert crash in text
         assert "[... lines 30005-" in text or "batch 30000 of" in text

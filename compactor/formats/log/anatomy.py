@@ -77,7 +77,7 @@ def weigh_lines(survey: Survey, incident: Incident) -> dict[int, float]:
 
 
 class _Scale:
-    """Weighs an incident's lines in order. Worth fades with the distance from the last line that told much."""
+    """Weighs an incident's lines in order. Worth fades with the distance from the last telling one."""
 
     def __init__(self, survey: Survey, incident: Incident) -> None:
         self._survey, self._incident = survey, incident

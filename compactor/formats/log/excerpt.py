@@ -121,7 +121,7 @@ class Excerpt:
         self.numbers, self.texts = numbers, texts
 
     def _judge(self) -> None:
-        block = ("\n" + "\n".join(self.bodies) + "\n").encode()
+        block = b"\n".join([b"", *map(str.encode, self.bodies), b""])
         index, counted = -1, 0
         judged: dict[str, int] = {}
         for start, _, _ in alarm_spans(block, alarm_finder()):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from compactor.formats.log.anatomy import values
+from compactor.formats.log.ci_services import DECORATION
 from compactor.formats.log.severity import LOGGED, SUSPECT
 from compactor.formats.log.stacks import exception_in
-from compactor.formats.log.steps import DECORATION, Step
+from compactor.formats.log.steps import Step
 from compactor.formats.log.templates import message
 from compactor.model import Failure, counted
 from compactor.patterns import lazy

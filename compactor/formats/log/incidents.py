@@ -45,7 +45,7 @@ _LONGEST_MESSAGE = 12
 class Incident:
     """
     head      the line that announces it
-    start     its first line, before `head` where a stack or an instantiation leads up to it; `end` is past its last
+    start     its first line, which may lead up to `head`; `end` is past its last
     heading   a line far above that it needs, such as the name of the file or test
     titled    `head` is the title of one failed test or task
     located   it is a diagnostic, which names its file and line
@@ -163,7 +163,7 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
     log, places, head = survey.log, survey.places, incident.head
     text = log.bodies[index].strip()
     deeper = log.indent(index) > log.indent(head)
-    if is_routine(text[:200]) and not deeper or (incident.severity == WARNING and level > SUSPECT):
+    if (is_routine(text[:200]) and not deeper) or (incident.severity == WARNING and level > SUSPECT):
         return False
     if incident.is_diff:
         return index not in places.diffs and (deeper or text.startswith(("+", "-", "@@", "\\ ")))
@@ -223,9 +223,9 @@ def _start(survey: Survey, incident: Incident, floor: int) -> int:
             break
         if points_up:
             start, points_up = index, body.lstrip().startswith("^") or incident.head - index < 2
-        elif index in places.frames and incident.severity >= ERROR:
-            start = index
-        elif in_library and index in places.diagnostics:
+        elif (index in places.frames and incident.severity >= ERROR) or (
+            in_library and index in places.diagnostics
+        ):
             start = index
         elif not body.startswith((" ", ">")):
             break

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
+from compactor.formats.log.ci_services import DECORATION
 from compactor.formats.log.scores import LEAST
 from compactor.formats.log.severity import is_routine
-from compactor.formats.log.steps import DECORATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class LooseLines:
             seen[shape] += 1
 
     def add_surroundings(self, incident: Incident) -> None:
-        """What follows an error often explains it, most of all after a colon. What precedes it, less often."""
+        """What follows an error often explains it, most of all after a colon. What precedes it, seldom."""
         log = self._survey.log
         lists = any(log.bodies[index].rstrip().endswith(":") for index in (incident.head, incident.end - 1))
         after = self._adjacent(range(incident.end, min(incident.end + 40, len(log))))

@@ -18,18 +18,24 @@ if TYPE_CHECKING:
 # How any test runner, build tool or shell says that it failed.
 _TALLY = lazy(
     r"(?<![\w.:#/-])(?<!attempt )[1-9]\d* (?:(?:tests?|specs?|checks?|examples?|files?|of \d+ \w+) )?"
-    r"(?:failed|failing|failures?|errors?|FAILED)(?:$|[,.;:)!]| in | out of| found| generated| TESTS?| \(| *[|/\]])"
-    r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)|失[败敗][:：]? ?[1-9]|[1-9]\d* ?[件个]失[败敗]"
-    r"|^(?:BUILD|Build|Compilation|Tests?) (?:FAILED|FAILURE|failed)|would be reformatted|^Code style issues found"
-    r"|^(?:\w+ ){0,2}(?:[Bb]uild|merge|check|[Tt]ests?|[Cc]ompilation|evaluation|run) (?:has |have )?failed\b|treated as errors"
+    r"(?:failed|failing|failures?|errors?|FAILED)"
+    r"(?:$|[,.;:)!]| in | out of| found| generated| TESTS?| \(| *[|/\]])"
+    r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)|失[败敗][:：]? ?[1-9]"
+    r"|[1-9]\d* ?[件个]失[败敗]"
+    r"|^(?:BUILD|Build|Compilation|Tests?) (?:FAILED|FAILURE|failed)|would be reformatted"
+    r"|^Code style issues found"
+    r"|^(?:\w+ ){0,2}(?:[Bb]uild|merge|check|[Tt]ests?|[Cc]ompilation|evaluation|run) "
+    r"(?:has |have )?failed\b|treated as errors"
 )
 _EXIT = lazy(
-    r"(?:[Ee]xit(?:ed|ing)?(?: with)?(?: (?:exit|return|error))?(?: code| status)|exited with|non-zero (?:exit )?(?:code|status))"
+    r"(?:[Ee]xit(?:ed|ing)?(?: with)?(?: (?:exit|return|error))?(?: code| status)|exited with"
+    r"|non-zero (?:exit )?(?:code|status))"
     r":? '?(-?[1-9]\d*)'?\W{0,3}$|^g?make(?:\[\d+\])?: \*\*\* .* \d+$"
 )
 _PASSING = (
     r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?):? +)?[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
-    r"(?:passed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures|All (?:\d+ )?(?:tests|checks) passed"
+    r"(?:passed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures"
+    r"|All (?:\d+ )?(?:tests|checks) passed"
     r"|\[  PASSED  \] \d|Tests run: \d+, Failures: 0, Errors: 0"
 )
 _LONGEST_TALLY = 200

@@ -12,32 +12,44 @@ LIBRARY, UNKNOWN, WORKSPACE = range(3)
 
 _FILE = r"(?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}+"
 _FRAME = (
-    r"(?:File \"[^\n]{1,400}\", line \d|at \S|from \S{1,300}:\d|# \S{1,300}:\d+:in |❯ [^\n]{1,300}:\d+:\d"
-    r"|#\d+ +(?:0x|\S{1,300}\(\d|\{main)|by 0x|\d+: +(?:0x|<|\w+::)|[\w$./<>@-]{8,300}+\([\w$]+\.(?:java|kt|scala):\d+\)$"
-    rf"|{_FILE}(?<=\.go):\d+(?: \+0x\w+)?$|{_FILE}(?<=\.py):\d+(?:: in \S+|: \w*| in \S+|:)$|{_FILE}:\d+:in [`'][^\n:]*'$"
-    r"|\.\.\. \d+ (?:more|common|lines)|\[Previous line repeated)"
+    r"File \"[^\n]{1,400}\", line \d|\[Previous line repeated"  # Python
+    r"|at \S|\.\.\. \d+ (?:more|common|lines)"  # Java, Node, .NET, Rust
+    r"|[\w$./<>@-]{8,300}+\([\w$]+\.(?:java|kt|scala):\d+\)$"  # JUnit's console
+    r"|from \S{1,300}:\d|# \S{1,300}:\d+:in "  # Ruby
+    r"|❯ [^\n]{1,300}:\d+:\d"  # vitest
+    r"|#\d+ +(?:0x|\S{1,300}\(\d|\{main)|by 0x"  # sanitizers, PHP, Valgrind
+    r"|\d+: +(?:0x|<|\w+::)"  # Rust's function, above its place
+    rf"|{_FILE}(?:(?<=\.go):\d+(?: \+0x\w+)?"  # Go
+    r"|(?<=\.py):\d+(?:: in \S+|: \w*| in \S+|:)"  # pytest, rich
+    r"|:\d+:in [`'][^\n:]*')$"  # Ruby
 )
-_DIAGNOSTIC = rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+(?:([:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{{1,200}}')?(?::| -)? +(\S[^\n]{{0,40}})"
+_DIAGNOSTIC = (
+    rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+"
+    r"(?:([:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{1,200}')?(?::| -)? +(\S[^\n]{0,40})"
+)
 _ARROW = r"(?:-->|[┌╭]─\[?) ?\S+:\d"
 _DIFF = r"--- \S.*(?=\n *\+\+\+ )|Diff in \S"
 _PLACE = lazy(
-    r"File \"([^\"]{1,400})\", line (\d+)|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
+    r"File \"([^\"]{1,400})\", line (\d+)"
+    r"|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
     r"(?::line |:\[?|\(| line )(\d{1,9})"
 )
 _WORD_START = lazy(r"[^\s(\[\"'=]+")
 _LIBRARY_PATHS = (
     "-packages/", "node_modules", "/lib/python", "/Lib/", "/lib/ruby", "/lib/jvm", "/lib/go", "<frozen ",
-    "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/", "/pkg/mod/", "/usr/local/go/", "_testmain.go",
-    "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib", "/gems/", "vendor/",
-    "/bin/pytest", "(<anonymous>)", "Native Method", "Unknown Source", "sysdeps/", "libsanitizer", "libc.so",
-    "vg_replace", "/src/runtime/", "/src/testing/", "/src/net/http/", "/src/sync/", "/src/time/", "/src/reflect/",
+    "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/", "/pkg/mod/", "/usr/local/go/",
+    "_testmain.go", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib",
+    "/gems/", "vendor/", "/bin/pytest", "(<anonymous>)", "Native Method", "Unknown Source", "sysdeps/",
+    "libsanitizer", "libc.so", "vg_replace", "/src/runtime/", "/src/testing/", "/src/net/http/", "/src/sync/",
+    "/src/time/", "/src/reflect/",
 )  # fmt: skip
 _LIBRARY_PACKAGES = (
     "java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "junit.", "reactor.",
     "worker.", "io.netty.", "com.google.inject.", "com.google.common.truth.", "org.junit.", "org.gradle.",
-    "org.springframework.", "org.hibernate.", "org.codehaus.", "org.eclipse.", "org.assertj.", "org.hamcrest.",
-    "org.mockito.", "org.testng.", "org.opentest4j.", "org.apache.maven.", "org.apache.catalina.",
-    "org.apache.tomcat.", "org.apache.coyote.", "System.", "Microsoft.", "Xunit.", "NUnit.",
+    "org.springframework.", "org.hibernate.", "org.codehaus.", "org.eclipse.", "org.assertj.",
+    "org.hamcrest.", "org.mockito.", "org.testng.", "org.opentest4j.", "org.apache.maven.",
+    "org.apache.catalina.", "org.apache.tomcat.", "org.apache.coyote.", "System.", "Microsoft.", "Xunit.",
+    "NUnit.",
 )  # fmt: skip
 
 
@@ -52,7 +64,7 @@ class Place:
 class Places:
     """
     frames       the indices of stack frames
-    diagnostics  by index, for each line that opens with a place: whether it names a column, and how it goes on
+    diagnostics  by index, for each line that opens with a place: whether it has a column, and what follows
     arrows       the indices of lines such as `--> src/a.rs:1:2`, which place the line before them
     diffs        the indices of lines that name the file of a diff
     """

@@ -30,8 +30,8 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
     probe = lines[:200]
     if sum(" |" in line and bool(_SERVICE_NAME.match(line)) for line in probe) > len(probe) * 0.7:
         lines = [line[found.end() :] if (found := _SERVICE_NAME.match(line)) else line for line in lines]
-    text = "\n" + "\n".join(lines)
-    if carriers := sorted({prefix for literal, prefix in _CARRIERS if literal in text}):
+    text = b"\n".join([b"", *map(str.encode, lines)])
+    if carriers := sorted({prefix for literal, prefix in _CARRIERS if literal.encode() in text}):
         match = re.compile("|".join(carriers)).match
         lines = [line[found.end() :] if (found := match(line)) else line for line in lines]
     bodies = list(lines)
@@ -42,7 +42,7 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
             bodies[index], tags[index] = line[tag.end() :], LEVELS[(tag[1] or tag[2]).lower().rstrip("!")]
         elif line.lstrip(" ").startswith("│"):  # the edge of a box is as good as indentation
             bodies[index] = line.replace("│", " ", 1).removesuffix("│").rstrip()
-    if _EXCEPTION_GROUP in text:
+    if _EXCEPTION_GROUP.encode() in text:
         for index in range(len(bodies)):
             _open_exception_group(bodies, index)
     return bodies, tags

@@ -7,9 +7,9 @@ from collections import Counter
 from compactor.formats.log.anatomy import weigh_lines
 from compactor.formats.log.loose_lines import LooseLines
 from compactor.formats.log.scores import KEY, Scores
-from compactor.formats.log.severity import LOGGED, PLAIN, SUSPECT, WARNING
+from compactor.formats.log.severity import FATAL, LOGGED, PLAIN, SUSPECT, WARNING, logged_level
 from compactor.formats.log.steps import Step, last_prompt
-from compactor.formats.log.templates import template
+from compactor.formats.log.templates import family, message, template
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,10 +94,22 @@ class Ranking:
                 # An unknown tool's failures stand above its totals, in a form that we may not know.
                 self.loose.fade(range(index - 1, max(-1, index - _FARTHEST), -1), 0.55 * 0.8**nth, 0.96)
 
+    def add_fatal_lines(self) -> None:
+        """A rare line that calls itself fatal is never background."""
+        kinds: dict[str, list[int]] = {}
+        for index, level in self._log.severities.items():
+            if level == FATAL and logged_level(self._log.bodies[index].strip()) == FATAL:
+                kinds.setdefault(family(message(self._log.bodies[index])), []).append(index)
+        hidden = self._survey.dropped | self._survey.job.settings
+        rare = [lines[0] for lines in kinds.values() if len(lines) <= 2 and lines[0] not in hidden]
+        for nth, index in enumerate(rare):
+            self.scores.offer(index, (0.5 if self._passed else 1.4) * 0.7**nth)
+            self.scores.wide.add(index)
+
     def add_steps(self) -> None:
         job, log = self._survey.job, self._log
-        for nth, step in enumerate(job.failed or [Step(0, len(log))]):
-            self._add_step(step, 1 if nth < 4 else 0.5)
+        for nth, step in enumerate(job.failed[:_IN_FULL] or [Step(0, len(log))]):
+            self._add_step(step, 1 if nth < 3 else 0.6 * 0.95**nth)
         if job.title is not None:
             self.scores.offer(job.title, 0.62)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from compactor.formats.log import headline
+from compactor.formats.log.ci_services import without_passed_steps
 from compactor.formats.log.excerpt import Excerpt
 from compactor.formats.log.grouping import weigh_incidents
 from compactor.formats.log.incidents import find_incidents
@@ -38,11 +39,10 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
     """`type` is what to call the input; with `auto`, one that shows no sign of being a log is text."""
     census = Census(stream.sample) if looks_like_service(stream.sample) else None
     skim = Skim(stream, options, census)
-    if not options.focus:
-        skim.skip_passed_steps()
     templates = census.notable(stream.line_count) if census else []
     skim.include((template.number, template.raw) for template, _ in templates)
-    log = Excerpt(skim.runs, stream.sample.stamp, show_stamps=census is not None)
+    runs = skim.runs if options.focus else without_passed_steps(skim.runs)
+    log = Excerpt(runs, stream.sample.stamp, show_stamps=census is not None)
     survey = Survey(log, options)
     if survey.job.service or any(found.tool for found in survey.marks.verdicts.values()):
         census, templates = None, []
@@ -60,6 +60,7 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
     ranking = Ranking(survey, incidents, baseline, passed)
     ranking.add_incidents(key)
     ranking.add_verdicts()
+    ranking.add_fatal_lines()
     if not census or passed is False:
         ranking.add_steps()
     else:

@@ -57,7 +57,7 @@ class Scores:
         return [*made.values(), *wider, *self._bridges(made)]
 
     def _bridges(self, made: dict[int, Piece]) -> list[Piece]:
-        """A lone line between two that are shown reads better than its marker, if there are bytes to spare."""
+        """A lone line between two that are shown reads better than its marker, given the bytes."""
         bridges = []
         for index, before in made.items():
             after, hole = made.get(index + 2), index + 1

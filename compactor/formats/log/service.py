@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from compactor.reading.stream import Sample
 
 _TIME = lazy(
-    r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d|\d\d/\w{3}/\d{4}[: ]\d\d:\d\d:\d\d|\w{3} [ \d]\d \d\d:\d\d:\d\d|\d\d:\d\d:\d\d"
+    r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d|\d\d/\w{3}/\d{4}[: ]\d\d:\d\d:\d\d"
+    r"|\w{3} [ \d]\d \d\d:\d\d:\d\d|\d\d:\d\d:\d\d"
     r"|(?<=\"time\":)\d{10}|(?<=\"ts\":)\d{10}"
 )
 _SYSLOG = lazy(r"(?:<\d+>\d? ?)?(?:\w{3} [ \d]\d [\d:]{8} |\d{4}-\S+ )?[\w.-]+ [\w./-]+(?:\[\d+\])?: ")
 # One of these finds the level of each line of a block: whichever finds the most in the sample.
 _LEVEL_FIELDS = (
     lazy(
-        rb"\n[^A-Z\n]*+(?:[A-Z]++[^A-Z\n]*+){0,6}?(TRACE|DEBUG|INFO|NOTICE|LOG|WARN(?:ING)?|ERROR|SEVERE|CRITICAL|FATAL|PANIC)\b"
+        rb"\n[^A-Z\n]*+(?:[A-Z]++[^A-Z\n]*+){0,6}?"
+        rb"(TRACE|DEBUG|INFO|NOTICE|LOG|WARN(?:ING)?|ERROR|SEVERE|CRITICAL|FATAL|PANIC)\b"
     ),
     lazy(rb"(?:level|severity|levelname|lvl)\"?[=:] ?\"?(\w{1,12})"),
     lazy(rb"\[(debug|info|notice|warn|warning|error|crit|critical|alert|emerg) *\]"),
@@ -39,6 +41,8 @@ _LONGEST_EXAMPLE = 2_000
 
 def looks_like_service(sample: Sample) -> bool:
     """Most lines that are not indented are events: they have a time, or a level of their own."""
+    if b" ##[" in sample.data:
+        return False
     raw = clean(sample.data[:20_000].decode("utf-8", "ignore")).split("\n")[:60]
     probe = [(line, peeled) for line, peeled in zip(raw, sample.lines, strict=False) if peeled[:1].strip()]
     events = 0

@@ -32,9 +32,9 @@ _LEVEL_FIELDS = (
 )
 
 _ROUTINE_STARTS = (
-    "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME", "PASS ",
-    "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]", "Passed ", "ok ",
-    "# Subtest: ", "Downloading ", "Downloaded ", "Compiling ", "Collecting ", "Unpacking ",
+    "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME",
+    "PASS ", "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]",
+    "Passed ", "ok ", "# Subtest: ", "Downloading ", "Downloaded ", "Compiling ", "Collecting ", "Unpacking ",
 )  # fmt: skip
 _ROUTINE_ENDS = ("... ok", "...ok", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]")
 _SOURCE_STARTS = (
@@ -43,7 +43,8 @@ _SOURCE_STARTS = (
 )  # fmt: skip
 _LISTED = lazy(r">? ?\d+ *[|│]")
 _FAILURE_STARTS = (
-    "E  ", "not ok ", "--- FAIL", "Traceback (most", "Caused by:", "CONFLICT ", "✕", "✗", "✘", "× ", "❌", "✖", "⨯",
+    "E  ", "not ok ", "--- FAIL", "Traceback (most", "Caused by:", "CONFLICT ", "✕", "✗", "✘", "× ", "❌",
+    "✖", "⨯",
 )  # fmt: skip
 _FAILURE_OPENERS = {
     "FAIL",
@@ -59,7 +60,8 @@ _FAILURE_OPENERS = {
 }
 # Matched from the start of an error word.
 _FAILURE_AT = lazy(
-    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$|(?<=[ :])FAIL(?:ED[:! ]|: )"
+    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$"
+    rb"|(?<=[ :])FAIL(?:ED[:! ]|: )"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR|(?<=\*\*\*)[FET]"
     rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c\x98|(?<=\x80 )Traceback"
 )
@@ -71,11 +73,13 @@ _CRASH = lazy(
 )
 # The rest are matched from the end of a word, in lower case.
 _LABEL_END = lazy(
-    rb"(?: ?[\[(][\w./-]{1,40}[\])]| [a-z]{0,6}\d{2,5}| fatale| at \S{1,200})?(?: |\xc2\xa0)?(?::(?!:)|\xef\xbc\x9a)"
+    rb"(?: ?[\[(][\w./-]{1,40}[\])]| [a-z]{0,6}\d{2,5}| fatale| at \S{1,200})?(?: |\xc2\xa0)?"
+    rb"(?::(?!:)|\xef\xbc\x9a)"
 )
 _WORD_END = lazy(rb"(?:s|ed|ing|ures?|ions?|es|e|o|n)?+(?![\w/=-]|\.\w)")
 _NONE_AFTER = lazy(
-    rb"\w*(?:\xe6\x95\xb0|\xe4\xbb\xb6)?\"?(?:[:=] *| |\xef\xbc\x9a|(?<=[\x80-\xff]))(?:0(?![\w.])|null|none|false|<nil>|\"\")"
+    rb"\w*(?:\xe6\x95\xb0|\xe4\xbb\xb6)?\"?(?:[:=] *| |\xef\xbc\x9a|(?<=[\x80-\xff]))"
+    rb"(?:0(?![\w.])|null|none|false|<nil>|\"\")"
     rb"|(?<=timeout)\"?[:=] ?\d"
 )
 _NONE_BEFORE = (

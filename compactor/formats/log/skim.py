@@ -6,9 +6,9 @@ from bisect import bisect_right
 from collections import deque
 
 from compactor.formats.log.alarms import DIGITS, alarm_spans, around
-from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING, severity
+from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING, logged_level, severity
 from compactor.formats.log.words import SKIMMED
-from compactor.patterns import WordFinder
+from compactor.patterns import WordFinder, lazy
 from compactor.reading.unwrap import peel
 
 TYPE_CHECKING = False
@@ -23,25 +23,24 @@ _TAIL_BYTES = 700_000
 # Lines cost more to read than bytes do, so ends made of very short lines are cut sooner.
 _BYTES_PER_LINE = 40
 _MARK = FATAL + 1  # the "severity" of a CI service's own line, or of one that answers the focus
+_DECLARED = FATAL + 2  # that of a line whose own level is FATAL
 _MARKS = ("##[group]run ", "##[error]", "##[section]starting", 'the command "', "[pipeline] { (")
 # By severity: how many lines are kept with their surroundings, how far those reach in bytes, and how
 # many more lines are kept alone. One allowance each, so that no flood of errors crowds out a crash.
 _ALLOWANCES = {
     WARNING: (0, 0, 100),
     SUSPECT: (20, 600, 200),
-    LOGGED: (40, 2_500, 400),
-    ERROR: (60, 4_000, 600),
-    FATAL: (30, 4_000, 400),
-    _MARK: (20, 6_000, 600),
+    LOGGED: (30, 2_000, 400),
+    ERROR: (40, 3_000, 600),
+    FATAL: (20, 3_000, 300),
+    _MARK: (12, 5_000, 400),
+    _DECLARED: (10, 2_000, 300),
 }
-_STEP_STARTS = (b" ##[group]Run ", b" ##[section]Starting: ")
-_PLENTY = 200
-_JOB_HEADER = 80
 _VARIANTS = 3
 _LOOK_ALIKES = 5
 _MOST_SHAPES = 40_000
 _LONGEST_ALONE = 4_000
-_CRASH_WORDS = (b"fata", b"pani", b"crit", b"segm", b"kill", b"out ", b"sani")
+_CRASH_WORDS = lazy(rb"FATAL|CRITICAL|[Ff]atal|panic|Segmentation|Killed|Traceback")
 
 
 class Skim:
@@ -64,27 +63,6 @@ class Skim:
         self._kept_until = 0
         self._previous = b""
         self._read(stream.blocks(), census)
-
-    def skip_passed_steps(self) -> None:
-        """Where a runner marks every failure and the first failed step says plenty, the steps before it
-        need no reading. They are most of a typical job."""
-        position = next((nth for nth, run in enumerate(self.runs) if b" ##[error]" in run[1]), None)
-        if position is None:
-            return
-        end = self.runs[position][1].index(b" ##[error]")
-        said = 0
-        for nth in range(position, -1, -1):
-            first, lines = self.runs[nth]
-            end = end if nth == position else len(lines)
-            step = max(lines.rfind(start, 0, end) for start in _STEP_STARTS)
-            said += lines.count(b"\n", max(step, 0), end)
-            if step >= 0:
-                cut = lines.rfind(b"\n", 0, step) + 1
-                number = first + lines.count(b"\n", 0, cut)
-                if said >= _PLENTY and number > _JOB_HEADER:
-                    header = self.runs[0][1].split(b"\n", _JOB_HEADER)[:-1]
-                    self.runs[: nth + 1] = [(1, b"\n".join(header) + b"\n"), (number, lines[cut:])]
-                return
 
     def include(self, lines: Iterable[tuple[int, bytes]]) -> None:
         """Add single lines, unless a run holds them."""
@@ -112,6 +90,7 @@ class Skim:
                 self._narrow(*tail.popleft())
         for first, block in tail:
             self._keep(first, block)
+        self._looks.clear()
 
     def _keep(self, first: int, lines: bytes) -> None:
         if first < self._kept_until:
@@ -136,9 +115,7 @@ class Skim:
                 if not known.is_new_variant(block[word:end]):
                     self.repeats[known.line] = self.repeats.get(known.line, 0) + (start > covered)
                     continue
-            elif not self._looks_new(
-                block[max(start, word - 12) : min(end, word + 36)], block[word : word + 4]
-            ):
+            elif not self._looks_new(block[max(start, word - 12) : min(end, word + 36)], shape):
                 continue
             reach = self._reach(block[start:end], word - start)
             if reach is None:
@@ -159,7 +136,7 @@ class Skim:
             self._reach_ahead = max(self._reach_ahead, end + reach - len(block))
         self._previous = block
 
-    def _looks_new(self, vicinity: bytes, word: bytes) -> bool:
+    def _looks_new(self, vicinity: bytes, shape: bytes) -> bool:
         """A cheap test that spares judging each of a million lines which differ only in a name."""
         key = vicinity.translate(None, DIGITS)
         looks = self._looks.get(key, 0)
@@ -167,7 +144,7 @@ class Skim:
             self._looks[key] = looks + 1
             return True
         self.capped = True
-        return not looks and word.lower() in _CRASH_WORDS
+        return not looks and _CRASH_WORDS.search(shape) is not None
 
     def _reach(self, line: bytes, word: int) -> int | None:
         """How many bytes around the line to keep; None if not even the line."""
@@ -176,6 +153,8 @@ class Skim:
             return None
         marked = text.lower().startswith(_MARKS) or (self._focus and self._focus.score(text) >= 1)
         level = _MARK if marked else severity(text)
+        if level == FATAL and logged_level(text) == FATAL:
+            level = _DECLARED
         if level not in _ALLOWANCES:
             return None
         windows, reach, alone = _ALLOWANCES[level]

@@ -4,104 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 
+from compactor.formats.log.ci_services import RUNNER_ERROR, SERVICES
 from compactor.patterns import WordFinder, lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from compactor.formats.log.ci_services import Service
     from compactor.formats.log.excerpt import Excerpt
 
-# How lines start that a service writes for its own display.
-DECORATION = ("##[endgroup]", "##[section]", "[Pipeline] ", "section_start:", "section_end:", "travis_")
 _CLEAN_UP = 0.12
 _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code)?|non-zero code):? '?(\d+)")
 _DOCKER_STEP = lazy(r"#(\d+) ")
-
-
-class Service:
-    """Patterns as in `Tool`; a group in `start` or `failure` names the step.
-
-    background  the weight of a step that did not fail: low where the service is sure to mark a failure
-    late        it reports a failure only after the clean-up
-    """
-
-    def __init__(
-        self,
-        signs: tuple[str, ...],
-        *,
-        start: str,
-        failure: str = "",
-        clean_up: str = "",
-        success: str = "",
-        job: str = "",
-        background: float,
-        late: bool = False,
-    ) -> None:
-        self.signs, self.start, self.failure, self.clean_up = signs, start, failure, clean_up
-        self.success, self.job, self.background, self.late = success, job, background, late
-
-
-_RUNNER_ERROR = "##[error]"
-_SERVICES = (
-    Service(  # Azure Pipelines
-        ("##[section]Starting: ",),
-        start=r"##\[section\]Starting: (.*)",
-        clean_up=r"##\[section\]Starting: (?:Finalize Job|Post-job)",
-        background=0.3,
-    ),
-    Service(  # GitHub Actions
-        (
-            "##[group]Run ",
-            "Current runner version: ",
-            "\nPost job cleanup.",
-            "Process completed with exit code",
-        ),
-        start=r"##\[group\](Run (?!ner).*)",
-        failure=r"(?:Error: )?Process completed with exit code [1-9]",
-        clean_up=r"Post job cleanup\.|Cleaning up orphan processes",
-        job=r"Complete job name: ",
-        background=0.3,
-    ),
-    Service(  # GitLab
-        ("Running with gitlab-runner", "\nERROR: Job failed", '"step_script" stage'),
-        start=r'Executing "\w+" stage|Getting source from|Preparing ',
-        failure=r"ERROR: Job failed",
-        clean_up=r"Running after.script|Uploading artifacts|Cleaning up (?:project|file)|Saving cache for",
-        success=r"Job succeeded",
-        background=0.4,
-        late=True,
-    ),
-    Service(  # Travis
-        ("Done. Your build exited with", "Your build has been stopped", '" exited with ', "travis_fold:"),
-        start=r'The command ".*" exited with 0',
-        failure=r'The command "(.*)" (?:failed and )?exited with [1-9]|No output has been received in|The job exceeded the max',
-        clean_up=r"Done\. Your build|store build cache|Your build has been stopped",
-        success=r"Done\. Your build exited with 0",
-        background=0.4,
-    ),
-    Service(  # Jenkins
-        (
-            "[Pipeline] ",
-            "\nFinished: FAILURE",
-            "\nFinished: SUCCESS",
-            "\nFinished: UNSTABLE",
-            "\nFinished: ABORTED",
-        ),
-        start=r"\[Pipeline\] \{ \((?!Declarative: Post)(.*)\)(?!\nStage .* skipped due)",
-        failure=r"ERROR: script returned exit code|Build step '(.*)' (?:marked build as failure|changed build result)"
-        r"|Finished: (?:FAILURE|UNSTABLE|ABORTED)",
-        clean_up=r"\[Pipeline\] (?:\{ \(Declarative: Post|End of Pipeline)|Stage .* skipped due",
-        success=r"Finished: SUCCESS",
-        background=0.7,
-        late=True,
-    ),
-    Service(  # docker build, before BuildKit
-        ("\nStep 1/",),
-        start=r"Step \d+/\d+ : (.*)",
-        failure=r"The command '.*' returned a non-zero code",
-        success=r"Successfully built ",
-        background=0.35,
-    ),
-)
 
 
 class Step:
@@ -135,8 +48,8 @@ class Job:
         self.settings: set[int] = set()
         self.title: int | None = None
         self.succeeded = self.finished = False
-        signs = log.words(WordFinder(sign for service in _SERVICES for sign in service.signs))
-        self.service = next((service for service in _SERVICES if signs.intersection(service.signs)), None)
+        signs = log.words(WordFinder(sign for service in SERVICES for sign in service.signs))
+        self.service = next((service for service in SERVICES if signs.intersection(service.signs)), None)
         if self.service:
             self._read_steps(log, self.service)
         self._read_docker_steps(log)
@@ -144,7 +57,7 @@ class Job:
     def _read_steps(self, log: Excerpt, service: Service) -> None:
         names = {index: match[1] if match.lastindex else "" for index, match in log.find(service.start)}
         clean_ups = {index for index, _ in log.find(service.clean_up)}
-        failures = {index: "" for index, text in enumerate(log.texts) if text.startswith(_RUNNER_ERROR)}
+        failures = {index: "" for index, text in enumerate(log.texts) if text.startswith(RUNNER_ERROR)}
         if service.failure:
             failures |= {
                 index: match[1] if match.lastindex else "" for index, match in log.find(service.failure)

@@ -8,7 +8,8 @@ from compactor.patterns import lazy
 
 _DIGITS = b"0123456789"
 _LEADING_PLACE = lazy(
-    r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|(?:FAILED|ERROR) \S{1,400}(?: [^-]{0,200}\])? - |E +)"
+    r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|(?:FAILED|ERROR) \S{1,400}(?: [^-]{0,200}\])? - "
+    r"|E +)"
 )
 # A number that names a kind of error rather than one occurrence of it.
 _CODE = lazy(

@@ -47,8 +47,8 @@ CRASHES = frozenset({
 
 # Parts of a failure's shape or of a log level. A line feed stands for the start of a line.
 _SHAPES = (
-    "traceback", "caused by", "not ok", ": *** ", "\ne  ", "\n! ", "✕", "✗", "✘", "×", "❌", "✖", "⨯", "err!", " err ",
-    "crit", "severe", "emerg", "[alert]", 'level":4', 'level":5', 'level":6', '1" 4', '1" 5', '0" 5',
+    "traceback", "caused by", "not ok", ": *** ", "\ne  ", "\n! ", "✕", "✗", "✘", "×", "❌", "✖", "⨯", "err!",
+    " err ", "crit", "severe", "emerg", "[alert]", 'level":4', 'level":5', 'level":6', '1" 4', '1" 5', '0" 5',
     "\ne0", "\ne1", "\nf0", "\nf1", "\nw0", "\nw1",
 )  # fmt: skip
 
@@ -57,8 +57,9 @@ _SHAPES = (
 SKIMMED = (
     "erro", "fail", "fatal", "panic", "exception", "warn", "traceback", "caused by", "not ok", "critical",
     "severe", "segmentation", "core dumped", "sanitizer", "out of memory", "killed", "timed out", "denied",
-    "refused", "no such file", "no space left", "not found", "undefined ref", "\ne   ", 'level":5', 'level":6',
-    '1" 5', '0" 5', "[crit", "[emerg", "fehl", "erreur", "échec", "шибка", "错误", "失败", "エラー", "失敗",
+    "refused", "no such file", "no space left", "not found", "undefined ref", "\ne   ", 'level":5',
+    'level":6', '1" 5', '0" 5', "[crit", "[emerg", "fehl", "erreur", "échec", "шибка", "错误", "失败",
+    "エラー", "失敗",
 )  # fmt: skip
 
 

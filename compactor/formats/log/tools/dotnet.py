@@ -8,8 +8,10 @@ TOOLS = (
     Tool(
         "dotnet test",
         ("!  - Failed: ", "\nTest Run ", "Test summary: "),
-        failed=r"Failed!  - (Failed: .*Total: +\d+)|Test Run (?:Failed|Aborted)|Test summary: (total: \d+, failed: [1-9].*)",
-        passed=r"Passed!  - (Failed: .*Total: +\d+)|Test Run Successful|Test summary: (total: \d+, failed: 0.*)",
+        failed=r"Failed!  - (Failed: .*Total: +\d+)|Test Run (?:Failed|Aborted)"
+        r"|Test summary: (total: \d+, failed: [1-9].*)",
+        passed=r"Passed!  - (Failed: .*Total: +\d+)|Test Run Successful"
+        r"|Test summary: (total: \d+, failed: 0.*)",
         section=r"Failed \S.* \[[^\]\n]*s\]$",
         noise=r"(?:Error Message|Stack Trace):$",
     ),

@@ -35,7 +35,8 @@ TOOLS = (
         failed=r"[#ℹ] ((?:fail|cancelled) +[1-9]\d*)$|Result: FAIL|Bail out!",
         passed=r"[#ℹ] (pass +[1-9]\d*)$|Result: PASS",
         title=r"not ok \d+(?!.*# (?:TODO|SKIP))|# +Failed test ",
-        noise=r"duration_ms: |failureType: |type: 'test'|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|(?:---|\.\.\.)$",
+        noise=r"duration_ms: |failureType: |type: 'test'|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'"
+        r"|(?:---|\.\.\.)$",
     ),
     Tool("tsc", ("error TS",), failed=r"(Found [1-9]\d* errors?(?: in \d+ files)?)(?:\.| in (?!\d)|$)"),
     Tool(
@@ -58,7 +59,9 @@ TOOLS = (
         ),
         drives=True,
         failed=r"(code E[A-Z\d]{3,})$|(Lifecycle script .* failed)|(?=A complete log of this run)",
-        passed=r"(added \d+ packages?).* in \d+m?s(?=\n*(?:(?:\d+ packages? (?:is|are) look|  run `npm|found 0 v).*\n+){0,4}\Z)",
-        noise=r"A complete log of this run|info Visit |This is probably not a problem|npm notice|Log files were not",
+        passed=r"(added \d+ packages?).* in \d+m?s"
+        r"(?=\n*(?:(?:\d+ packages? (?:is|are) look|  run `npm|found 0 v).*\n+){0,4}\Z)",
+        noise=r"A complete log of this run|info Visit |This is probably not a problem|npm notice"
+        r"|Log files were not",
     ),
 )

@@ -8,9 +8,11 @@ TOOLS = (
     Tool(
         "JUnit",
         ("Tests run: ", "JUnit version", " tests successful ", " tests completed, "),
-        failed=r"(Tests run: \d+, +Failures: (?:[1-9]|0, Errors: [1-9])[\w ,:]*)$|\[ +([1-9]\d* (?:tests|containers) failed)"
+        failed=r"(Tests run: \d+, +Failures: (?:[1-9]|0, Errors: [1-9])[\w ,:]*)$"
+        r"|\[ +([1-9]\d* (?:tests|containers) failed)"
         r"|(\d+ tests? completed, \d+ failed.*)",
-        passed=r"(Tests run: [1-9]\d*, Failures: 0, Errors: 0[\w ,:]*)$|OK \((\d+ tests?)\)|\[ +([1-9]\d* tests successful)",
+        passed=r"(Tests run: [1-9]\d*, Failures: 0, Errors: 0[\w ,:]*)$|OK \((\d+ tests?)\)"
+        r"|\[ +([1-9]\d* tests successful)",
         section=r"\d+\) \w\S*\([\w.$]+\)$|\S+ +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$"
         r"|Testcase: \S.*(?:FAILED$|Caused an ERROR$|(?=\n\s+(?:FAILED|Caused an ERROR)$))",
         title=r"JUnit (?:Jupiter|Vintage):\S",
@@ -24,8 +26,10 @@ TOOLS = (
         failed=r"BUILD FAILURE",
         passed=r"BUILD SUCCESS$",
         started=r"Scanning for projects",
-        noise=r"To see the full stack trace|Re-run Maven using|For more information about the errors|(?:-> )?\[Help \d\]"
-        r"|After correcting the problems|mvn <\w+> -rf|Total time:|Finished at:|Final Memory:|urls\[\d+\] = |Progress \(",
+        noise=r"To see the full stack trace|Re-run Maven using|For more information about the errors"
+        r"|(?:-> )?\[Help \d\]"
+        r"|After correcting the problems|mvn <\w+> -rf|Total time:|Finished at:|Final Memory:|urls\[\d+\] = "
+        r"|Progress \(",
     ),
     Tool(
         "Gradle",
@@ -36,7 +40,8 @@ TOOLS = (
         title=r"\S.* > .* FAILED$",
         section=r"\* What went wrong:",
         end=r"\* (?:Try|Exception is):",
-        noise=r"\* (?:Try:|Get more help)|(?:> )?(?:Run with --|Get more help)|Deprecated Gradle features|You can use '--warn"
+        noise=r"\* (?:Try:|Get more help)|(?:> )?(?:Run with --|Get more help)|Deprecated Gradle features"
+        r"|You can use '--warn"
         r"|FAILURE: Build failed with an exception|\d+ actionable tasks?:",
     ),
     Tool("Ant", ("Buildfile: ",), drives=True, failed=r"BUILD FAILED$", passed=r"BUILD SUCCESSFUL$"),

@@ -37,7 +37,8 @@ TOOLS = (
     Tool(
         "cc",
         (" generated.\n", "compilation terminated.", "ld returned ", "linker command failed"),
-        failed=r"((?:\d+ warnings? and )?\d+ errors? generated)|\S+: error: (ld returned .*|linker command failed.*)",
+        failed=r"((?:\d+ warnings? and )?\d+ errors? generated)"
+        r"|\S+: error: (ld returned .*|linker command failed.*)",
         noise=r"compilation terminated\.|In file included from /usr/",
     ),
     Tool(

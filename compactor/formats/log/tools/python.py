@@ -26,7 +26,8 @@ TOOLS = (
         started=r"=+ test session starts",
         section=r"_+ (?!_ |coverage: |summary )\S.* _+$",
         end=r"={3,} .* ={3,}$",
-        noise=r"-- Docs: |=+ (?:short test summary|warnings summary)|(?:_ ){9}|\[gw\d+\] \w+ -- Python|Hint: make sure"
+        noise=r"-- Docs: |=+ (?:short test summary|warnings summary)|(?:_ ){9}|\[gw\d+\] \w+ -- Python"
+        r"|Hint: make sure"
         r"|(?:cachedir|plugins|configfile): ",
     ),
     Tool(
@@ -65,9 +66,11 @@ TOOLS = (
             "ResolutionImpossible",
         ),
         drives=True,
-        failed=r"ERROR: (No matching distribution.*|ResolutionImpossible|Failed to build.*|Could not build wheels.*)"
+        failed=r"ERROR: (No matching distribution.*|ResolutionImpossible|Failed to build.*"
+        r"|Could not build wheels.*)"
         r"|error: (metadata-generation-failed|subprocess-exited-with-error)",
         passed=r"(Successfully installed) .*(?=\n*(?:(?:\[notice\]|WARNING: ).*\n+){0,4}\Z)",
-        noise=r"\[notice\] |note: This (?:error originates|is an issue)|hint: See above|WARNING: Running pip as",
+        noise=r"\[notice\] |note: This (?:error originates|is an issue)|hint: See above"
+        r"|WARNING: Running pip as",
     ),
 )

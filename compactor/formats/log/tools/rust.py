@@ -8,8 +8,10 @@ TOOLS = (
     Tool(
         "cargo test",
         ("test result: ", " tests run: "),
-        failed=r"test result: FAILED\. (\d+ passed; \d+ failed)|Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
-        passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|Summary \[.*\] (\d+ tests? run: .*)|test result: ok",
+        failed=r"test result: FAILED\. (\d+ passed; \d+ failed)"
+        r"|Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
+        passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|Summary \[.*\] (\d+ tests? run: .*)"
+        r"|test result: ok",
         unit="suite",
         started=r"running \d+ tests?$",
         section=r"---- \S.* stdout ----$",
@@ -21,7 +23,8 @@ TOOLS = (
         ("error: could not compile", "error: aborting due to", " target(s) in "),
         failed=r"error: (could not compile .*|aborting due to .*)",
         passed=r"(Finished .* target\(s\)) in \S+(?: \d+s)?(?=\n*\Z)",
-        noise=r"For more information about (?:this|an) error|Some errors have detailed|warning: build failed, waiting"
+        noise=r"For more information about (?:this|an) error|Some errors have detailed"
+        r"|warning: build failed, waiting"
         r"|= help: for further information|= note: `#\[|= help: to override",
     ),
 )
