@@ -8,7 +8,7 @@ from compactor.formats.log import tools
 LOGS = {case.name.partition("/")[2]: case for case in cases("logs")}
 OUTCOMES = {"failed": False, "passed": True, "unknown": None}
 # These end without a verdict that covers the whole run, so the honest outcome is none.
-UNSTATED = {"gofmt-list-in-script", "prettier-check-after-eslint", "npm-install-pass-warnings"}
+UNSTATED = {"gofmt-list-in-script", "npm-install-pass-warnings"}
 
 
 @pytest.mark.parametrize("name", LOGS)

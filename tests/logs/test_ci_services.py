@@ -150,3 +150,25 @@ def test_a_fatal_line_in_a_step_that_passed_is_still_shown():
         github_step("./prepare", "FATAL: ledger is corrupt\n" + SET_UP), github_step("x", FAILING, 2)
     )
     assert "FATAL: ledger is corrupt" in shrink(job).text
+
+
+def test_a_problem_matchers_error_fails_no_step():
+    job = github(github_step("make check", "##[error]a.go:1: a line of a log\n" + PASSING))
+    assert shrink(job).ok is not False
+
+
+def test_an_action_fails_without_an_exit_code():
+    output = shrink(github(github_step("acme/upload@v1", SET_UP + "##[error]No files were found\n")))
+    assert output.text.startswith('FAILED No files were found | step "Run acme/upload@v1"\n')
+
+
+def test_a_job_that_succeeds_over_failing_tests_is_neither_outcome():
+    assert shrink(f"Started by timer\n{FAILING}Finished: SUCCESS\n").ok is None
+    assert shrink(f"Started by timer\n{PASSING}Finished: SUCCESS\n").ok is True
+
+
+def test_a_failure_far_from_both_ends_survives_any_noise_before_it():
+    names = ("".join("ghijklmnop"[int(digit)] for digit in str(number)) for number in range(40_000))
+    noise = "".join(f"error: {name} is off\n" for name in names)
+    job = github(github_step("make check", noise + FAILING, 2), github_step("./report", CLEAN_UP * 200))
+    assert "E       assert 999 == 1000" in shrink(job).text

@@ -104,7 +104,7 @@ class _Scale:
             return 0.05 if places.owner(index) == LIBRARY else 0.2 + 0.55 * 0.9**self._distance
         if self._incident.is_diff and not text.startswith(("+", "-")):
             return 0.3 if text.startswith("@@") else 0.15
-        if text.startswith("+++ "):
+        if text.startswith("+++ ") or (text.startswith("---") and text.endswith("---")):
             return 0.3
         if (listed := self._weigh_source(index, text)) is not None:
             return listed

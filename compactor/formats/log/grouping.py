@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 
 from compactor.formats.log.anatomy import dissect, values
+from compactor.formats.log.ci_services import RUNNER_ERROR
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING
 from compactor.formats.log.templates import cause, family, message
 from compactor.formats.log.words import EXHAUSTION
@@ -83,6 +84,8 @@ class _Positions:
         weight *= floor + (1 - floor) * 60 / (60 + distance)
         if head > anchor:
             return weight * 0.6
+        if head == anchor and log.texts[head].startswith(RUNNER_ERROR) and incident.severity == LOGGED:
+            return weight * 1.4  # the error with which an action gave up
         if incident.titled or incident.severity in (WARNING, FATAL):
             return weight
         if any(sign in log.bodies[head][:300].lower() for sign in EXHAUSTION):

@@ -200,7 +200,7 @@ class Ranking:
                 self.scores.offer(index, share * 0.3 * 0.9**nth)
         placed = explained and inside[0].where is not None
         if placed:
-            self.loose.fade(before[:_NEAR], share * 0.42, 0.88)
+            self.loose.fade(before[:_NEAR], share * 0.42, 0.91)
         else:
             self.loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
             self.loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))

@@ -24,7 +24,9 @@ _TAIL_BYTES = 700_000
 _BYTES_PER_LINE = 40
 _MARK = FATAL + 1  # the "severity" of a CI service's own line, or of one that answers the focus
 _DECLARED = FATAL + 2  # that of a line whose own level is FATAL
-_MARKS = ("##[group]run ", "##[error]", "##[section]starting", 'the command "', "[pipeline] { (")
+_MARKS = ("##[group]run ", "##[section]starting", "[pipeline] { (", "##[error]", 'the command "')
+_EXITS = (b"Process completed with exit", b'" exited with 1', b"marked build as failure")
+_BLOCKS_AT_EXITS = 2
 # By severity: how many lines are kept with their surroundings, how far those reach in bytes, and how
 # many more lines are kept alone. One allowance each, so that no flood of errors crowds out a crash.
 _ALLOWANCES = {
@@ -33,7 +35,7 @@ _ALLOWANCES = {
     LOGGED: (30, 2_000, 400),
     ERROR: (40, 3_000, 600),
     FATAL: (20, 3_000, 300),
-    _MARK: (12, 5_000, 400),
+    _MARK: (20, 2_000, 400),
     _DECLARED: (10, 2_000, 300),
 }
 _VARIANTS = 3
@@ -73,7 +75,7 @@ class Skim:
                 self.runs.insert(position, (number, raw + b"\n"))
 
     def _read(self, blocks: Iterable[tuple[int, bytes]], census: Callable[[int, bytes], None] | None) -> None:
-        head_size = 0
+        head_size, spare_blocks, exits = 0, _BLOCKS_AT_EXITS, False
         tail: deque[tuple[int, bytes]] = deque()
         for first, block in blocks:
             if census:
@@ -87,7 +89,14 @@ class Skim:
                 sum(len(later) for _, later in tail) - len(tail[0][1]) > _TAIL_BYTES
                 or (first - tail[1][0]) * _BYTES_PER_LINE > _TAIL_BYTES
             ):
-                self._narrow(*tail.popleft())
+                oldest = tail.popleft()
+                # What leads up to a step's exit is kept whole, however spent the allowances are.
+                exited, exits = exits, bool(spare_blocks) and any(mark in tail[0][1] for mark in _EXITS)
+                if spare_blocks and (exited or exits):
+                    spare_blocks -= 1
+                    self._keep(*oldest)
+                else:
+                    self._narrow(*oldest)
         for first, block in tail:
             self._keep(first, block)
         self._looks.clear()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from compactor.formats.log.ci_services import RUNNER_ERROR, SERVICES
 from compactor.patterns import WordFinder, lazy
@@ -13,12 +14,13 @@ if TYPE_CHECKING:
     from compactor.formats.log.excerpt import Excerpt
 
 _CLEAN_UP = 0.12
+_AFTER_AN_ERROR = 10
 _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code)?|non-zero code):? '?(\d+)")
 _DOCKER_STEP = lazy(r"#(\d+) ")
 
 
 class Step:
-    """A failed step: lines `start` up to `end`, of which the last that it printed itself is before `anchor`.
+    """Lines `start` up to `end`. The last that a failed step printed itself is before `anchor`.
 
     marks    the service's own lines about the failure
     command  the lines that show what it ran
@@ -29,6 +31,7 @@ class Step:
         self.marks: list[int] = []
         self.command: list[int] = []
         self.exit_code = ""
+        self.failed = False
 
 
 class Job:
@@ -55,50 +58,46 @@ class Job:
         self._read_docker_steps(log)
 
     def _read_steps(self, log: Excerpt, service: Service) -> None:
-        names = {index: match[1] if match.lastindex else "" for index, match in log.find(service.start)}
-        clean_ups = {index for index, _ in log.find(service.clean_up)}
-        failures = {index: "" for index, text in enumerate(log.texts) if text.startswith(RUNNER_ERROR)}
-        if service.failure:
-            failures |= {
-                index: match[1] if match.lastindex else "" for index, match in log.find(service.failure)
-            }
+        names = _named_lines(log, service.start)
+        failures = _named_lines(log, service.failure)
+        clean_ups = set(_named_lines(log, service.clean_up))
         self.succeeded = any(log.find(service.success))
         self.finished = bool(clean_ups)
-        self.title = next((index for index, _ in log.find(service.job)), None)
+        self.title = next(iter(_named_lines(log, service.job)), None)
         # Travis names a command again when it ends, and the next one starts on the line after.
         ends = {index + 1 for index, name in failures.items() if name and not service.late}
         starts = sorted({0, *names, *clean_ups, *ends} - {len(log)})
         self.boundaries = set(starts)
         for index in names:
             self._read_settings(log, index)
+        steps = [Step(start, end, names.get(start, "")) for start, end in pairwise([*starts, len(log)])]
 
-        steps: dict[int, Step] = {}
-        for mark, name in sorted(failures.items()):
+        errors = {index for index, text in enumerate(log.texts) if text.startswith(RUNNER_ERROR)}
+        for mark in sorted({*errors, *failures}) if not self.succeeded else ():
             position = bisect_right(starts, mark) - 1
             while service.late and position and starts[position] in clean_ups:
                 position -= 1
-            start = starts[position]
-            end = starts[position + 1] if position + 1 < len(starts) else len(log)
-            step = steps.setdefault(start, Step(start, end, _step_name(log, start) or names.get(start, "")))
-            step.name = step.name or name
+            step = steps[position]
             if not step.marks or not service.late:
-                step.anchor = min(mark, end)
+                step.anchor = min(mark, step.end)
             step.marks.append(mark)
+            step.name = step.name or failures.get(mark, "")
             step.exit_code = _exit_code(log, mark) or step.exit_code
-        self.failed = list(steps.values())
-        if self.succeeded:
-            self.failed = []
-        for start, end in zip(starts, [*starts[1:], len(log)], strict=True):
-            if start not in steps and (self.failed or start in clean_ups):
-                self.weights[start:end] = [_CLEAN_UP if start in clean_ups else service.background] * (
-                    end - start
-                )
+            step.failed = step.failed or mark in failures or bool(step.exit_code)
+        for step in steps:
+            step.failed = step.failed or _ends_on_an_error(log, step)
+        self.failed = [step for step in steps if step.failed]
+
         settings = sorted(self.settings)
-        for step in self.failed:
-            echoed = settings[bisect_left(settings, step.start) : bisect_left(settings, step.end)]
-            step.command = _command(log, step, echoed, step.start in names)
-            if step.command and not step.name:
-                step.name = log.bodies[step.command[0]].lstrip("$+ ")
+        for step in steps:
+            if step.failed:
+                echoed = settings[bisect_left(settings, step.start) : bisect_left(settings, step.end)]
+                step.command = _command(log, step, echoed, step.start in names)
+                typed = log.bodies[step.command[0]].lstrip("$+ ") if step.command else ""
+                step.name = _name_in_prefix(log, step.start) or step.name or typed
+            elif self.failed or step.start in clean_ups:
+                weight = _CLEAN_UP if step.start in clean_ups else service.background
+                self.weights[step.start : step.end] = [weight] * (step.end - step.start)
 
     def _read_settings(self, log: Excerpt, start: int) -> None:
         """GitHub folds a step's script and environment under its name."""
@@ -134,7 +133,23 @@ def _exit_code(log: Excerpt, index: int) -> str:
     return code[1] if code else ""
 
 
-def _step_name(log: Excerpt, index: int) -> str:
+def _named_lines(log: Excerpt, pattern: str) -> dict[int, str]:
+    return {index: match[1] if match.lastindex else "" for index, match in log.find(pattern)}
+
+
+def _ends_on_an_error(log: Excerpt, step: Step) -> bool:
+    """An action fails with an error and no exit code. But a problem matcher marks lines as errors too,
+    in a step that goes on and passes."""
+    if not step.marks:
+        return False
+    after = range(step.marks[-1] + 1, step.end)
+    # The further lines of one message have no timestamp.
+    stamped = log.stamped[step.marks[-1]] != log.texts[step.marks[-1]]
+    said = [index for index in after if not stamped or log.stamped[index] != log.texts[index]]
+    return sum(not log.texts[index].startswith("##[") for index in said) <= _AFTER_AN_ERROR
+
+
+def _name_in_prefix(log: Excerpt, index: int) -> str:
     """`gh run view --log` puts the job's and the step's name before each line."""
     stamp = log.stamped[index][: len(log.stamped[index]) - len(log.texts[index])]
     name = stamp.split("\t")[1] if stamp.count("\t") == 2 else ""

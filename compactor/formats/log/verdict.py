@@ -28,11 +28,13 @@ _GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal)(?:\[\w+\])?: |\S{1,200
 
 def verdict(survey: Survey, incidents: list[Incident], is_service: bool) -> bool | None:
     job = survey.job
-    if job.failed or job.succeeded:
-        return job.succeeded
+    if job.failed:
+        return False
     verdicts = sorted(survey.marks.verdicts.values(), key=lambda found: found.index)
     last_pass = next((found for found in reversed(verdicts) if found.passed), None)
     failures = [found for found in verdicts if not found.passed]
+    if job.succeeded:  # a job can be told to ignore failing tests
+        return None if any(failure.tool for failure in failures) else True
     passed_at = last_pass.index if last_pass else -1
     later = [
         incident for incident in incidents if incident.head > passed_at and job.weights[incident.head] == 1
