@@ -159,3 +159,22 @@ def test_the_watch_reports_each_kind_of_error_once():
     watch = ErrorWatch()
     fresh = watch.feed(b"fine\nerror: lost 1\nerr") + watch.feed(b"or: lost 2\npanic: x\n0 errors\n")
     assert (fresh, watch.errors, watch.lines) == (["error: lost 1", "panic: x"], 3, 5)
+
+
+def test_a_dozen_errors_that_differ_in_numbers_are_all_shown_given_room():
+    errors = [f"error: expected {number} rows, found {number * 3}\n" for number in range(1, 13)]
+    text = shrink("".join(routine(100) + error for error in errors)).text
+    assert [error for error in errors if error.strip() not in text] == []
+
+
+def test_a_forced_traceback_without_a_stack_is_text():
+    output = shrink(routine(300), type="traceback")
+    assert output.report.type == "text"
+    assert output.notices == ["the input is not of type traceback; treated as text"]
+
+
+def test_another_containers_line_does_not_end_a_traceback():
+    lines = [f"db-1  | 2026-03-01 10:00:00 LOG:  checkpoint {number}\n" for number in range(300)]
+    lines[100:100] = ["web-1 | Traceback (most recent call last):\n", 'web-1 |   File "a.py", line 3, in f\n']
+    lines[103:103] = ["web-1 | KeyError: 'x'\n"]
+    assert " | KeyError: 'x' | " in shrink("".join(lines), tier="summary").text

@@ -20,6 +20,8 @@ _STRENGTHS = {WARNING: 0.2, SUSPECT: 0.42, LOGGED: 0.66, ERROR: 0.85, FATAL: 1.1
 _IN_BASELINE = 0.3
 # Up to this many incidents of one shape are each shown in their own right, since their numbers may matter.
 _FEW = 4
+# Fewer than this are still all shown, where there are bytes to spare.
+_CROWD = 20
 
 
 def weigh_incidents(
@@ -120,11 +122,16 @@ def _damp_repeats(survey: Survey, members: list[Incident], repeats: dict[int, in
     if count > _FEW and not example.titled and example.severity > WARNING:
         # The odd one out is likelier to be news than what a program says all day long.
         example.weight *= 0.92 if example.severity >= ERROR else 0.75
+    bodies = survey.log.bodies
+    said = {message(bodies[example.message])}
     for nth, incident in enumerate(members):
-        if incident.titled or incident.located:  # each is one more place to fix
-            incident.weight *= 0.7 if count < _FEW else 0.36 * 0.8**nth
-        else:
-            incident.weight *= 0.25 * 0.7**nth
+        own_place = incident.titled or incident.located  # each is one more place to fix
+        share = 0.25 * 0.7**nth if not own_place else 0.7 if count < _FEW else 0.36 * 0.8**nth
+        wording = message(bodies[incident.message]) if count < _CROWD else ""
+        if count < _CROWD and incident.severity > SUSPECT and (own_place or wording not in said):
+            share = max(share, 0.25)
+        said.add(wording)
+        incident.weight *= share
     members.insert(0, example)
 
 

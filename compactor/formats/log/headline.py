@@ -39,7 +39,12 @@ def last_words(survey: Survey) -> str:
     for index in range(step.anchor - 1, max(step.start, step.anchor - 20) - 1, -1):
         text = log.bodies[index].strip()
         ignored = index in survey.stops or index in survey.marks.noise or index in survey.job.settings
-        if not ignored and any(map(str.isalpha, text[:200])) and not text.startswith(DECORATION):
+        if (
+            not ignored
+            and index not in survey.dropped
+            and any(map(str.isalpha, text[:200]))
+            and not text.startswith(DECORATION)
+        ):
             return f"last output: {text[:300]}"
     return ""
 

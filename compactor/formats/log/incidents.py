@@ -14,6 +14,7 @@ from compactor.formats.log.severity import (
     is_routine,
 )
 from compactor.formats.log.stacks import exception_in
+from compactor.formats.log.templates import is_timed
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -147,7 +148,9 @@ def _end(survey: Survey, incident: Incident, seeds: dict[int, int]) -> int:
             last, awaits_exception = index, False
         elif not log.follows(index) or index - last > 3 or index in survey.stops:
             break
-        elif text:
+        elif text and not (
+            awaits_exception and is_timed(text.partition(": ")[0])
+        ):  # another process may write in between
             level = seeds.get(index, PLAIN)
             if awaits_exception and log.indent(index) <= log.indent(incident.head) and text[0] != "╰":
                 awaits_exception = False

@@ -54,8 +54,8 @@ class Ranking:
             self._add_in_full(incident, 1.0 if nth < 2 else 0.72 + 0.28 * 0.8**nth)
         for incident in self._incidents[in_full:_IN_ONE_LINE]:
             score = incident.weight * 0.8
-            if self._passed:
-                score = incident.weight * 2 if incident.severity == WARNING else min(score, 1) * 0.15
+            if self._passed:  # squared, so that a warning's repeats fall away
+                score = incident.weight**2 * 10 if incident.severity == WARNING else min(score, 1) * 0.15
             self.scores.offer(incident.message, score, incident.similar)
         if key:
             self.scores.offer(key.message, KEY)

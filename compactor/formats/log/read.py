@@ -15,7 +15,7 @@ from compactor.formats.log.severity import LOGGED, ROUTINE, SUSPECT
 from compactor.formats.log.skim import Skim
 from compactor.formats.log.survey import Survey
 from compactor.formats.log.verdict import verdict
-from compactor.model import Report, counted
+from compactor.model import Report, Unfit, counted
 from compactor.outcome import outcome
 
 TYPE_CHECKING = False
@@ -48,6 +48,8 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
         census, templates = None, []
 
     incidents = find_incidents(survey)
+    if type == "traceback" and not any(found.has_stack for found in incidents):
+        raise Unfit
     baseline = _baseline(options)
     weigh_incidents(survey, incidents, skim.repeats, baseline)
     said = verdict(survey, incidents, is_service=census is not None)
@@ -81,7 +83,7 @@ def read_as(type: str, stream: Stream, options: Options) -> Report:
         facts = [headline.tool_counts(survey, passed), *facts, *headline.step_facts(survey)]
     asked = options.focus or (options.rules and options.rules.keep)
     report = Report(
-        "traceback" if crashed and type != "log" else "log",
+        type if type != "auto" else "traceback" if crashed else "log",
         facts,
         ranking.scores.pieces(skim.capped or bool(census and census.capped)),
         verdict=said,

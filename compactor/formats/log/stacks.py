@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from compactor.formats.log.places import LIBRARY, WORKSPACE
 from compactor.formats.log.severity import ERROR, PLAIN
+from compactor.formats.log.templates import is_timed
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -42,7 +43,7 @@ def find_chain(survey: Survey, incident: Incident) -> list[int]:
             frame_depth = log.indent(index) if 'File "' in body else frame_depth
         elif frame_depth:
             # Below its frames Python names any exception, whether or not it is called Error.
-            if body.strip() and log.indent(index) < frame_depth:
+            if body.strip() and log.indent(index) < frame_depth and not is_timed(body.partition(": ")[0]):
                 frame_depth = 0
                 if not body.lower().startswith(_THREADS):
                     chain.append(index)

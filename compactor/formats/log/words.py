@@ -22,8 +22,10 @@ TROUBLE = ERROR_LABELS | {
     "not formatted", "would reformat", "would be reformatted", "out of date", "outdated", "not up to date",
     "not reached", "not met", "differ",
     "fehlgeschlagen", "ausnahme", "échec", "Échec", "échoué", "impossible", "fallo", "falló", "fallit",
+    "nicht gefunden", "konnte nicht", "introuvable", "no se pudo", "denegado", "impossibile",
     "falha", "falhou", "mislukt", "fout", "błąd", "Błąd",
     "失败", "异常", "致命", "超时", "无效", "失敗", "例外", "異常", "오류", "실패",
+    "无法", "找不到", "見つかりません", "できません",
 }  # fmt: skip
 
 # A machine that runs out of something breaks later commands, even if the one that said so went on.
