@@ -23,13 +23,8 @@ def outcome(source: Source, verdict: bool | None, type: str) -> bool | None:
 def command_failed(source: Source, type: str) -> bool:
     if source.exit_code != 1:
         return bool(source.exit_code)
-    return _program(source.command) not in _ASKING if source.command else type not in ("grep", "diff")
+    if not source.command:
+        return type not in ("grep", "diff")
+    from compactor.shell import last_program
 
-
-def _program(command: str) -> str:
-    """The program whose status a pipeline returns."""
-    from compactor.shell import stages, words
-
-    found = stages(command)
-    # After `&&`, any of the commands may have given the status.
-    return found[-1][0] if found and "&&" not in words(command) else ""
+    return last_program(source.command) not in _ASKING

@@ -5,21 +5,42 @@ from __future__ import annotations
 import shlex
 from itertools import groupby
 
-_JOINERS = {"|", "|&", "&&", "||", ";"}
-_PREFIXES = {"env", "time", "sudo", "command", "nice", "nohup"}
+_SEPARATORS = "|;\n"
+_SHELLS = {"sh", "bash", "zsh", "dash"}
+# The `&` is what is left of `|&`.
+_PREFIXES = {"env", "time", "sudo", "command", "nice", "nohup", "&"}
 
 
 def words(command: str) -> list[str]:
+    """For `sh -c SCRIPT`, those of the script."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=_SEPARATORS)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
-        return shlex.split(command)
+        found = list(lexer)
     except ValueError:
         return command.split()
+    match found:
+        case [shell, "-c" | "-lc" | "-ec", script] if shell.rpartition("/")[2] in _SHELLS:
+            return words(script)
+    return found
 
 
 def stages(command: str) -> list[list[str]]:
     """[program, *arguments] of each simple command. A git subcommand's program is `git-diff` or the like."""
-    runs = groupby(words(command), _JOINERS.__contains__)
-    return [_stage(list(run)) for joiner, run in runs if not joiner]
+    return [_stage(list(run)) for joiner, run in groupby(words(command), _is_joiner) if not joiner]
+
+
+def last_program(command: str) -> str:
+    """The program whose status the command returns. Empty after `&&`, where it may be that of any."""
+    rest = words(command)
+    while rest[:1] == ["cd"] and rest[2:3] == ["&&"]:
+        del rest[:3]
+    found = stages(command)
+    return found[-1][0] if found and "&&" not in rest else ""
+
+
+def _is_joiner(word: str) -> bool:
+    return word == "&&" or (bool(word) and not word.strip(_SEPARATORS))
 
 
 def _stage(run: list[str]) -> list[str]:
