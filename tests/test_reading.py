@@ -127,3 +127,19 @@ def test_an_alarm_in_the_middle_of_an_endless_line_is_shown():
     output = shrink(f"{filler}FATAL: ledger is corrupt {filler}")
     assert "FATAL: ledger is corrupt" in output.text
     assert "[...]" in output.text
+
+
+def test_rows_that_end_in_a_lone_return_may_hold_a_quoted_line_feed():
+    rows = ["id,note", '1,"two\nlines"', *(f"{number},plain" for number in range(2, 900))]
+    assert shrink("\r".join(rows) + "\r").text.startswith("table: 899 rows")
+
+
+def test_blank_lines_after_lines_that_end_in_a_lone_return():
+    assert shrink("".join(f"step {number}\r" for number in range(900)) + "\n\n").report.lines > 899
+
+
+def test_a_progress_bar_that_fills_the_first_blocks_is_one_line():
+    bar = "".join(f"\rfetching {step // 400}% [{'=' * (step // 2000):20}]" for step in range(40_001))
+    output = shrink(bar + "\nerror: the checksum differs\n")
+    assert output.report.lines == 2
+    assert "fetching 100%" in output.text and "fetching 0%" not in output.text

@@ -11,24 +11,28 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
 _BOM = b"\xef\xbb\xbf"
+# What differs between the frames of a progress bar: numbers, the bar and a spinner.
+_MOVING = b"0123456789 .=>#*-\\|/" + bytes(range(128, 256))
+_FEWEST_REDRAWS = 100
 
 
 def with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The same text with LF ending every line, and without a byte-order mark or stray NULs.
 
     A lone CR, or a NUL as from `find -print0`, ends lines only where the input opens with hardly any LF.
-    Anywhere else a lone CR is a redraw within its line.
+    Anywhere else a lone CR is a redraw within its line. A progress bar at the start decides nothing.
     """
     chunks = (chunk for chunk in chunks if chunk)
     first = next(chunks, b"").removeprefix(_BOM)
-    feeds = first.count(b"\n", 0, -1)
-    by_nul = b"\0" in first and first.replace(b"\0\0", b"").count(0) > max(1, feeds * 20)
-    by_return = not feeds and not by_nul
+    by_nul = b"\0" in first and first.replace(b"\0\0", b"").count(0) > max(1, first.count(b"\n", 0, -1) * 20)
+    by_return = False if by_nul else None
     held = b""
-    for chunk in chain([first], chunks):
+    for index, chunk in enumerate(chain([first], chunks)):
         if b"\0" in chunk:
             chunk = chunk.replace(b"\0", b"\n" if by_nul else b"")
         chunk, held = held + chunk, b""
+        if by_return is None and not _only_redraws(chunk, cut=index > 0):
+            by_return = _ends_lines_by_return(chunk)
         if b"\r" in chunk:
             if chunk.endswith(b"\r"):
                 chunk, held = chunk[:-1], b"\r"
@@ -39,6 +43,23 @@ def with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
             yield chunk
     if held:
         yield b"\n"
+
+
+def _ends_lines_by_return(start: bytes) -> bool:
+    feed = start.rstrip(b"\n").find(b"\n")
+    if feed < 0 or start.find(b"\r", 0, max(0, feed - 1)) < 0:
+        return feed < 0
+    # A spreadsheet's export may end its rows with CR and still have LF inside a quoted cell.
+    unquoted = b"".join(start.split(b'"')[::2])
+    return unquoted.count(b"\r") > 1 and b"\n" not in unquoted.rstrip(b"\n")
+
+
+def _only_redraws(chunk: bytes, cut: bool) -> bool:
+    """Whether it is one progress bar and nothing else. With `cut`, it starts inside a frame."""
+    if b"\n" in chunk or b"%" not in chunk:
+        return False
+    frames = chunk.translate(None, _MOVING).split(b"\r")[cut:-1]
+    return len(frames) > _FEWEST_REDRAWS and len(set(frames) - {b""}) == 1
 
 
 def whole_lines(chunks: Iterable[bytes], wanted: Sequence[str] = ()) -> Iterator[bytes]:

@@ -38,12 +38,11 @@ class Condenser:
             if shape not in self._excerpts and self._counts.get(word, 0) < _EXCERPTS_PER_WORD:
                 self._counts[word] = self._counts.get(word, 0) + 1
                 self._excerpts[shape] = data[max(0, start - _REACH) : end + _REACH]
-        if len(looks) > 0:
-            # A word that fills the line would slow every later chunk, and has had its excerpts.
-            spent = {self._finder.words[word] for word, count in looks.items() if count > 2_000}
-            if spent and len(spent) < len(self._words):
-                self._words = [word for word in self._words if word not in spent]
-                self._finder, self._counts = WordFinder(self._words), {}
+        # A word that fills the line would slow every later chunk, and has had its excerpts.
+        spent = {self._finder.words[word] for word, count in looks.items() if count > 2_000}
+        if spent and len(spent) < len(self._words):
+            self._words = [word for word in self._words if word not in spent]
+            self._finder, self._counts = WordFinder(self._words), {}
 
     def result(self) -> bytes:
         parts = (self._head, *self._excerpts.values(), self._tail)
