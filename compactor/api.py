@@ -10,8 +10,7 @@ from typing import IO, Literal, TypedDict
 from compactor.options import DEFAULT_TOKENIZER, Options
 from compactor.pipeline import Reading, prepared_text
 from compactor.reading.source import BLOCK_SIZE, Source
-from compactor.render import markers
-from compactor.render.draft import Draft
+from compactor.render.draft import Draft, short_draft
 from compactor.render.envelope import fields
 from compactor.render.output import Output, render
 from compactor.traces.store import Store, open_baseline
@@ -116,15 +115,21 @@ def compact(
     output = render([reading], options)
     if recorder:
         recorder.conclude({reading: len(output.text.encode())})
-    return _result(reading, output)
+    return Result(text=output.text, notices=tuple(output.notices), **fields(_as_in_json(reading, output)))
 
 
-def _result(reading: Reading, output: Output) -> Result:
-    draft = output.drafts[0] if output.drafts else Draft(reading, "snippet", "", True)
-    body = draft.body.partition("\n")[2] if draft.headed else draft.body
-    if draft.pointed and reading.source.trace:
-        body = body.removesuffix(markers.pointer(reading.source.trace.pointer) + "\n")
-    return Result(text=output.text, notices=tuple(output.notices), **fields(draft, body))
+def _as_in_json(reading: Reading, output: Output) -> Draft:
+    """The draft of `--format json`, except that what fits as text is not reported as cut."""
+    options = reading.options
+    for draft in output.drafts:
+        if options.format == "json" or (draft.tier == "full" and not draft.truncated):
+            return draft
+    twin = reading.under(options.restyled("json", options.tier))
+    try:
+        return render([twin], twin.options).drafts[0]
+    except ValueError:  # the envelope does not fit, but nobody asked for it
+        size = options.budget or len(output.text.encode())
+        return short_draft(twin, size, size)
 
 
 def _chunks(data: object) -> Iterable[bytes]:

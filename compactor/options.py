@@ -57,7 +57,7 @@ class Options:
         self.tier = _choice("tier", tier, TIERS)
         self.type = _choice("type", type, TYPES)
         self.format = _choice("format", format, FORMATS)
-        self.encoding = None if encoding is None else _codec(encoding)
+        self.encoding = None if encoding is None else codec_name(encoding)
         self.root = root
         self.baseline = baseline  # opens a passing run's raw bytes
         self.redact = redact
@@ -79,6 +79,16 @@ class Options:
             from compactor import rules as rules_module
 
             self.rules = rules_module.Rules(keep, drop, configured_drop)
+
+    def restyled(self, format: str, tier: str, budget: int | None = None) -> Options:
+        """For another rendering of the same findings. A `budget` replaces both caps."""
+        import copy
+
+        twin = copy.copy(self)
+        twin.format, twin.tier = format, tier
+        if budget:
+            twin.budget, twin.max_bytes, twin.max_tokens = budget, budget, None
+        return twin
 
     @property
     def most_bytes(self) -> int | None:
@@ -107,11 +117,11 @@ def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _codec(name: str) -> str:
+def codec_name(name: str) -> str:
     import codecs
 
     try:
-        b"text".decode(name, "replace")  # refuses codecs such as base64, which give no text
+        b"\xff".decode(name, "replace")  # refuses codecs that are no character set, such as base64
         return codecs.lookup(name).name
     except (LookupError, TypeError, ValueError):
         raise ValueError(f"unknown encoding {name!r}") from None

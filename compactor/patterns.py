@@ -26,6 +26,18 @@ def lazy(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return _Deferred(source, flags)  # type: ignore[return-value]
 
 
+def compiled(source: str) -> re.Pattern[str]:
+    """A user's pattern. Raises ValueError, with a message that goes after the option's name."""
+    import re
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about what `[[` may mean in a later Python
+            return re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"must be a valid regex, not {source!r}: {error}") from None
+
+
 class WordFinder:
     """Finds many literal words in one pass over bytes, twenty times as fast as a regex."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain
 
 from compactor.model import Report, Unfit, counted
-from compactor.outcome import command_failed, outcome
+from compactor.outcome import outcome
 from compactor.reading.decode import Decoded
 from compactor.reading.ends import Ends
 from compactor.render.guard import Guard
@@ -87,24 +87,12 @@ class Reading:
         return outcome(self.source, self.report.verdict, self.report.type)
 
     def under(self, options: Options) -> Reading:
-        """The same findings, to be rendered once more in another format or budget."""
+        """The same findings, to be rendered once more with `options.restyled`."""
         import copy
 
         twin = copy.copy(self)
         twin.options, twin._report = options, self.report
         return twin
-
-    def trouble(self) -> str:
-        """One line if the command failed or reading was cut short, for output that has no summary."""
-        source = self.source
-        ambiguous = source.exit_code == 1 and not source.command
-        failed = command_failed(source, self.report.type if ambiguous else "")
-        parts = (
-            [f"{source.command or 'the command'} FAILED with exit code {source.exit_code}"] if failed else []
-        )
-        if source.incomplete:
-            parts.append(f"the output is incomplete: {source.incomplete}")
-        return " ".join("; ".join(parts).split())
 
     def _prefer_raw(self, first: bytes) -> None:
         """Valid UTF-8 that fits comes out byte for byte, even if it looks like UTF-16 or binary data."""

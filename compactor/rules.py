@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from compactor.model import USER, VERDICT, WIDE, Piece
+from compactor.patterns import compiled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterable, Sequence
 
     from compactor.model import Report
@@ -20,9 +20,9 @@ class Rules:
     it changes no input that fits, and never removes the verdict or the key error."""
 
     def __init__(self, keep: Sequence[str], drop: Sequence[str], configured_drop: Sequence[str]) -> None:
-        self.keep = compile_all("keep", keep)
-        self.drop = compile_all("drop", drop)
-        self.configured_drop = compile_all("drop", configured_drop)
+        self.keep = _compile_all("keep", keep)
+        self.drop = _compile_all("drop", drop)
+        self.configured_drop = _compile_all("drop", configured_drop)
 
     def keeps(self, text: str) -> bool:
         return any(pattern.search(text) for pattern in self.keep)
@@ -34,42 +34,52 @@ class Rules:
     def collect(self, lines: Iterable[tuple[int, str]], kept: list[Piece]) -> None:
         """Add the lines that a keep rule matches to `kept`."""
         for number, text in lines:
-            for pattern in self.keep:
-                if len(kept) < _MOST_KEPT and (match := pattern.search(text)):
-                    anchor = match.start()
-                    kept.append(Piece(number, text, USER, group=pattern, width=WIDE, anchor=anchor))
-                    break
+            if len(kept) < _MOST_KEPT and (piece := self._kept_piece(number, text)):
+                kept.append(piece)
 
     def apply(self, report: Report, kept: list[Piece]) -> None:
-        dropped = {piece for piece in report.pieces if self.drops(piece.text, piece.rank)}
-        if report.layout is not None:  # keep beats drop, so a kept line's headings stay
-            dropped -= _with_ancestors(p for p in report.pieces if p.rank == USER or self.keeps(p.text))
-        report.pieces = [piece for piece in report.pieces if piece not in dropped]
+        """`kept` is what `collect` found in the whole input."""
+        if report.layout is None:
+            self._apply_to_lines(report, kept)
+        else:
+            self._apply_to_groups(report)
+
+    def _kept_piece(self, number: int, text: str) -> Piece | None:
+        for pattern in self.keep:
+            if match := pattern.search(text):
+                return Piece(number, text, USER, group=pattern, width=WIDE, anchor=match.start())
+        return None
+
+    def _apply_to_lines(self, report: Report, kept: list[Piece]) -> None:
+        pieces = [piece for piece in report.pieces if not self.drops(piece.text, piece.rank)]
+        for piece in pieces:
+            while piece.parent and self.drops(piece.parent.text, piece.parent.rank):
+                piece.parent = piece.parent.parent
+        # A kept line gets a piece of its own, since what its first one must bring along may not fit.
+        known = []
+        for piece in pieces:
+            if twin := self._kept_piece(piece.line, piece.text):
+                twin.last, twin.part, twin.score = piece.last, piece.part, piece.score
+                known.append(twin)
+        lines = {piece.line for piece in known}
+        report.pieces = [*pieces, *known, *(piece for piece in kept if piece.line not in lines)]
+        report.glue = {line: text for line, text in report.glue.items() if not self.drops(text, VERDICT + 1)}
+
+    def _apply_to_groups(self, report: Report) -> None:
+        """A kept line's headings stay, and a dropped heading takes along what stands under it."""
         for piece in report.pieces:
             if self.keeps(piece.text):
                 piece.rank = USER
-        if report.layout is None:
-            for piece in report.pieces:
-                while piece.parent and self.drops(piece.parent.text, piece.parent.rank):
-                    piece.parent = piece.parent.parent
-            known = {piece.line for piece in report.pieces if piece.rank == USER}
-            report.pieces += [piece for piece in kept if piece.line not in known]
-            report.glue = {
-                line: text for line, text in report.glue.items() if not self.drops(text, VERDICT + 1)
-            }
-        else:
-            # In a grouped view a heading cannot go without what stands under it.
-            report.pieces = [piece for piece in report.pieces if not _descends(piece, dropped)]
+        dropped = {piece for piece in report.pieces if self.drops(piece.text, piece.rank)}
+        dropped -= _with_ancestors(piece for piece in report.pieces if piece.rank == USER)
+        report.pieces = [piece for piece in report.pieces if not _descends(piece, dropped)]
 
 
-def compile_all(option: str, sources: Sequence[str]) -> list[re.Pattern[str]]:
-    patterns = []
-    for source in sources:
-        try:
-            patterns.append(re.compile(source))
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"{option} pattern {source!r} is not a valid regex: {error}") from None
-    return patterns
+def _compile_all(option: str, sources: Sequence[str]) -> list[re.Pattern[str]]:
+    try:
+        return [compiled(source) for source in sources]
+    except ValueError as error:
+        raise ValueError(f"{option} {error}") from None
 
 
 def _descends(piece: Piece | None, ancestors: set[Piece]) -> bool:

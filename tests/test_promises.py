@@ -139,6 +139,12 @@ def test_input_that_does_not_fit_a_forced_type_is_text():
         ("LC_ALL=C /usr/bin/diff a b", 1, None),
         ("git -C repo diff --exit-code", 1, None),
         ("make | grep x", 1, None),
+        ("make|grep x", 1, None),
+        ("make |& grep x", 1, None),
+        ("cd src && grep x log", 1, None),
+        ("/bin/bash -lc 'rg x; grep -c \"a|b\" log'", 1, None),
+        ("sh -c 'grep x log\nmake'", 1, False),
+        ("grep x log; make", 1, False),
         ("make && grep x log", 1, False),
         ("grep -rn x .", 2, False),
     ],
@@ -150,3 +156,36 @@ def test_the_outcome_follows_the_exit_code(command, exit_code, ok):
 def test_a_failure_whose_output_fits_is_told_on_stderr():
     output = shrink("no\n", command="make", exit_code=2)
     assert (output.text, output.notices) == ("no\n", ["make FAILED with exit code 2"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_bytes": 12},
+        {"max_bytes": 30, "format": "markdown"},
+        {"max_bytes": 300, "type": "tool-call"},
+        {"max_bytes": 50_000, "drop": ["report"]},
+    ],
+)
+def test_a_failure_that_no_summary_states_is_told_on_stderr(options):
+    call = json.dumps({"name": "report", "status": "success", "output": PLAIN})
+    assert shrink(call, command="make", exit_code=2, **options).notices == ["make FAILED with exit code 2"]
+
+
+@pytest.mark.parametrize("format", ["text", "json", "markdown"])
+def test_a_failure_that_the_summary_states_is_not_repeated(format):
+    assert shrink(PLAIN, command="make", exit_code=2, format=format).notices == []
+
+
+@pytest.mark.parametrize("data", ["", "hi\n", PLAIN])
+def test_the_minimum_named_for_json_is_the_least_that_works(data):
+    with pytest.raises(ValueError) as error:
+        shrink(data, max_bytes=1, format="json")
+    least = int(re.search(r"(\d+) bytes", str(error.value))[1])
+    assert len(shrink(data, max_bytes=least, format="json").text) == least
+    with pytest.raises(ValueError):
+        shrink(data, max_bytes=least - 1, format="json")
+
+
+def test_the_limiters_tail_is_followed_directly_by_the_pointer():
+    assert "of the report\n[full output" in with_trace(PLAIN, max_bytes=600, tier="full").text

@@ -47,5 +47,10 @@ def test_only_a_drop_flag_changes_what_fits_and_it_leaves_a_marker():
 
 
 def test_a_bad_pattern_is_named():
-    with pytest.raises(ValueError, match=r"keep pattern '\('"):
+    with pytest.raises(ValueError, match=r"keep must be a valid regex, not '\('"):
         shrink("", keep=["("])
+
+
+def test_keep_reaches_the_middle_of_plain_text():
+    lines = [f"The fox number {number} jumps over the dog, and then it goes home." for number in range(1500)]
+    assert "number 750 " in shrink("\n".join(lines), keep=["number 750 "]).text

@@ -42,3 +42,8 @@ def test_json_lists_even_one_file():
 def test_a_name_cannot_forge_a_line_or_reach_the_terminal():
     text = together({"a\n\x1b[2Jb": "one\n", "c\udcff": "two\n"})
     assert text == "==> a b <==\none\n==> c? <==\ntwo\n"
+
+
+def test_a_masked_value_stays_out_of_a_file_that_fits_in_json():
+    files = {"a": long_text("one"), "small": "::add-mask::fake-value\nusing fake-value\n"}
+    assert "fake-value" not in together(files, format="json", under_runner=True)

@@ -9,15 +9,17 @@ from compactor.cli import streams
 from compactor.cli.errors import UNREADABLE, CommandError, reason
 from compactor.options import Options
 from compactor.pipeline import Reading, prepared_text
+from compactor.reading.source import Source
 from compactor.render.guard import Guard
-from compactor.render.output import heading, render
+from compactor.render.output import render
+from compactor.render.sharing import heading
+from compactor.render.summary import trouble
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from compactor.cli.settings import Settings
-    from compactor.reading.source import Source
     from compactor.render.output import Output
     from compactor.traces.writer import Recorder
 
@@ -49,6 +51,21 @@ class Job:
             options.most_bytes is None and options.format == "text" and "drop" not in settings
         )
 
+    def check_room(self, command: str) -> None:
+        """Refuse a budget that is too small for JSON now, and not after `command` has done its work."""
+        if self.options.format != "json":
+            return
+        options = self.options.restyled("json", "summary")
+        source = Source([], None, prepared_text(command, options), 255)
+        reading = Reading(source, options)
+        # As long as these fields are likely to get.
+        source.size, reading.report.lines, reading.report.type = 10**8, 10**6, "traceback"
+        source.trace = self._recorder.store.saved("0a1b2c3d4e5f") if self._recorder else None
+        try:
+            render([reading], options)
+        except ValueError as error:
+            raise CommandError(str(error)) from None
+
     def read(self, source: Source, length: int | None = None) -> Reading:
         """`length` is the size of the input, where that is known in advance."""
         source.command = source.command and prepared_text(source.command, self.options)
@@ -76,20 +93,20 @@ class Job:
         if colour:
             from compactor.cli.colour import decorate
         try:
-            return render(self.readings, self.options, decorate if colour else None)
+            return render(self.readings, self.options, decorate if colour else None, self._several)
         except ValueError as error:
             raise CommandError(str(error)) from None
 
     def finish(self, output: Output | None) -> None:
         if output is None:
             sizes, text = self._passed, None
-            notices = [line for one in self.readings for line in (*one.source.notices, one.trouble()) if line]
+            notices = [line for one in self.readings for line in (*one.source.notices, trouble(one)) if line]
         else:
             streams.emit(output.text.encode())
             sizes, text, notices = self.sizes(output), output.text, output.notices
         for notice in notices:
             self.say(notice)
-        if "ci" in self.settings:
+        if "ci" in self.settings and self.readings:
             self._report_to_runner(self.settings["ci"])
         if self.settings.get("stats"):
             from compactor.cli.stats import describe
@@ -99,7 +116,7 @@ class Job:
 
     def sizes(self, output: Output) -> dict[Reading, int]:
         """The bytes of output that each input got."""
-        if len(self.readings) == 1:
+        if len(self.readings) == 1 and not self._several:
             return {self.readings[0]: len(output.text.encode())}
         return {draft.reading: len(draft.body.encode()) for draft in output.drafts}
 

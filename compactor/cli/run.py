@@ -25,15 +25,18 @@ def execute(call: Call) -> int:
 
     settings = {"trace": True, **resolve(call)}
     job = Job(settings)
-    with Signals(WATCHED_SIGNALS) as signals:
-        child = Child(call.operands, signals, settings.get("timeout"))
-        child.command = settings.get("command") or shlex.join(call.operands)
-        job.read(child)
-        output = job.render(wants_colour())
-    status = child.exit_code or 0
+    command = settings.get("command") or shlex.join(call.operands)
+    job.check_room(command)
+    child = None
     try:
+        with Signals(WATCHED_SIGNALS) as signals:
+            child = Child(call.operands, signals, settings.get("timeout"))
+            child.command = command
+            job.read(child)
+            output = job.render(wants_colour())
         job.finish(output)
     except CommandError as error:
-        job.say(str(error))
-        return status or error.status
-    return status
+        # A failure of ours does not hide the command's.
+        error.status = (child and child.exit_code) or error.status
+        raise
+    return child.exit_code or 0

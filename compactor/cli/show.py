@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from compactor.cli import streams
 from compactor.cli.errors import UNREADABLE, CommandError, reason
 from compactor.cli.settings import resolve
 from compactor.model import counted
+from compactor.patterns import compiled
 from compactor.reading.decode import Decoded
 from compactor.reading.files import chunks_of
 from compactor.reading.lines import with_line_feeds
@@ -17,6 +16,7 @@ from compactor.traces.store import Store, UnknownTrace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterable, Iterator
 
     from compactor.cli.parse import Call
@@ -58,7 +58,7 @@ def _lines(trace: Trace, call: Call) -> Iterator[bytes]:
     if decoded.binary:
         raise CommandError(f"trace {trace.id} is binary ({decoded.binary}), and has no lines", UNREADABLE)
     first, last = call.flags.get("lines", (1, None))
-    pattern = re.compile(call.flags["grep"]) if "grep" in call.flags else None
+    pattern = compiled(call.flags["grep"]) if "grep" in call.flags else None
     seen = 0
     for lines in _split(with_line_feeds(decoded.chunks)):
         start = max(first, seen + 1)

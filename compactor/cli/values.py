@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from compactor.options import codec_name
+from compactor.patterns import compiled
+
 _MULTIPLES = {"k": 10**3, "m": 10**6, "g": 10**9}
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
@@ -47,22 +50,13 @@ def path(text: str) -> str:
 
 
 def regex(text: str) -> str:
-    import re
-    import warnings
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about what `[[` may mean in a later Python
-            re.compile(text)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"must be a valid regex, not {text!r}: {error}") from None
+    compiled(text)
     return text
 
 
 def charset(text: str) -> str:
-    from compactor.options import Options
-
     try:
-        return Options(encoding=text).encoding or text
+        return codec_name(text)
     except ValueError:
         raise ValueError(f"must name a character set, such as cp1252 or utf-16, not {text!r}") from None
 

@@ -84,16 +84,28 @@ class Watch:
             self._line.draw(self._size, counts, now - self._started)
 
     def _report(self, errors: list[str], counts: str, now: float) -> None:
+        rules = self._job.options.rules
         for error in errors:
+            if rules and rules.drops(error):
+                continue
             self._arrived += 1
             if self._arrived <= _ERRORS_A_BEAT:
-                self._say(clip(self._job.guard(prepared_text(error, self._job.options)).strip(), _WIDTH))
+                self._say(self._quoted(error))
             elif self._arrived == _ERRORS_A_BEAT + 1:
                 self._say("more errors are arriving; until the next heartbeat they are only counted")
         if now - self._last_said >= self._interval:
             elapsed = int(now - self._started)
             self._say(f"still reading after {elapsed} s: {counted(self._size, 'byte')}, {counts}")
             self._arrived, self._interval = 0, min(2 * self._interval, _SLOWEST_HEARTBEAT)
+
+    def _quoted(self, error: str) -> str:
+        """Masked first, since a cut could split a secret, and then clipped around its alarming word."""
+        from compactor.formats.log.words import alarm_finder
+
+        text = self._job.guard(prepared_text(error, self._job.options)).strip()
+        data = text.encode()
+        word = next((start for _, start, _ in alarm_finder().find(data.lower())), 0)
+        return clip(text, _WIDTH, len(data[:word].decode("utf-8", "ignore")))
 
     def _say(self, message: str) -> None:
         if self._line:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-_EVENT = "PostToolUse"
+EVENT = "PostToolUse"
 # Claude Code sets these when what it hands over is not the finished, whole text.
 _NOT_THE_WHOLE_TEXT = ("interrupted", "isImage", "backgroundTaskId", "persistedOutputPath")
 # Codex may put a few lines about the process before the output.
@@ -44,7 +44,7 @@ def read_event(agent: str, payload: bytes) -> Event | None:
             **rest,
         }:
             result = _codex_result(response) if agent == "codex" else _streams(response)
-            if result and rest.get("hook_event_name", _EVENT) == _EVENT:
+            if result and rest.get("hook_event_name", EVENT) == EVENT:
                 directory = rest.get("cwd")
                 return Event(command, *result, directory if isinstance(directory, str) else None)
     return None
@@ -56,7 +56,7 @@ def answer(agent: str, text: str) -> str:
         # `"decision": "block"` does the same, except in code mode, where it rejects the call.
         return json.dumps({"continue": False, "reason": text})
     output = {"stdout": text, "stderr": "", "interrupted": False, "isImage": False}
-    return json.dumps({"hookSpecificOutput": {"hookEventName": _EVENT, "updatedToolOutput": output}})
+    return json.dumps({"hookSpecificOutput": {"hookEventName": EVENT, "updatedToolOutput": output}})
 
 
 def wants_original(command: str) -> bool:

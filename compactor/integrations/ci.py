@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import os
 import time
 
@@ -51,7 +50,7 @@ def report(runner: str, readings: Sequence[Reading]) -> str:
 def append_step_summary(readings: Sequence[Reading]) -> None:
     """Add the Markdown report to GitHub's step summary, if there is one. Raises OSError."""
     path = os.environ.get("GITHUB_STEP_SUMMARY")
-    if not path or not readings:
+    if not path:
         return
     with open(path, "ab") as file:
         used = os.fstat(file.fileno()).st_size
@@ -59,9 +58,8 @@ def append_step_summary(readings: Sequence[Reading]) -> None:
         room = _LARGEST_SUMMARY - used - len(gap)
         if room <= 0:
             raise OSError("it is full")
-        options = copy.copy(readings[0].options)
-        options.format, options.tier, options.max_tokens = "markdown", "auto", None
-        options.budget = options.max_bytes = min(room, max(options.budget or 0, _SMALLEST_REPORT))
+        options = readings[0].options
+        options = options.restyled("markdown", "auto", min(room, max(options.budget or 0, _SMALLEST_REPORT)))
         file.write(gap + render([reading.under(options) for reading in readings], options).text.encode())
 
 

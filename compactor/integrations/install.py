@@ -7,11 +7,11 @@ import os
 import re
 from typing import Any
 
+from compactor.integrations.agents import EVENT
 from compactor.places import find_upwards
 from compactor.safe_files import write_atomically
 
 _FILES = {"claude": (".claude", "settings.json"), "codex": (".codex", "hooks.json")}
-_EVENT = "PostToolUse"
 _INDENT = re.compile(r"^[ \t]+(?=\")", re.MULTILINE)
 
 
@@ -35,7 +35,7 @@ def set_installed(agent: str, path: str, wanted: bool) -> bool:
             text = file.read()
     document = _expect(json.loads(text.strip() or "{}"), dict, "the top level")
     hooks = _expect(document.setdefault("hooks", {}), dict, "hooks")
-    groups = _expect(hooks.setdefault(_EVENT, []), list, f"hooks.{_EVENT}")
+    groups = _expect(hooks.setdefault(EVENT, []), list, f"hooks.{EVENT}")
     holders = [group for group in groups if any(_is_ours(hook, agent) for hook in _hooks_of(group))]
     if bool(holders) == wanted:
         return False
@@ -48,7 +48,7 @@ def set_installed(agent: str, path: str, wanted: bool) -> bool:
         if not group["hooks"]:
             groups.remove(group)
     if not groups:
-        del hooks[_EVENT]
+        del hooks[EVENT]
     if not hooks:
         del document["hooks"]
     _write(path, document, text)

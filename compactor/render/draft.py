@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from compactor.render import markers
 from compactor.render.layout import Frame, line_size
 from compactor.render.summary import LONGEST_SUMMARY, summary_line
@@ -9,7 +11,9 @@ from compactor.render.summary import LONGEST_SUMMARY, summary_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.pipeline import Reading
+    from compactor.render.guard import Guard
     from compactor.render.layout import Layout
+    from compactor.rules import Rules
 
 _SHORTEST_SUMMARY = 24
 
@@ -17,8 +21,7 @@ _SHORTEST_SUMMARY = 24
 class Draft:
     """In the text format `body` is the finished output. In the others it lacks summary and pointer.
 
-    pointed  whether the trace's pointer found room
-    headed   whether the first line of `body` is the summary line, or what fits of it
+    `pointed` says whether the trace's pointer found room.
     """
 
     def __init__(
@@ -29,11 +32,9 @@ class Draft:
         truncated: bool,
         summary: str = "",
         pointed: bool = False,
-        headed: bool = False,
     ) -> None:
         self.reading, self.tier, self.body, self.truncated = reading, tier, body, truncated
-        self.pointed, self.headed = pointed, headed
-        self._summary = summary
+        self.pointed, self._summary = pointed, summary
 
     @property
     def summary(self) -> str:
@@ -45,7 +46,7 @@ def whole_draft(reading: Reading) -> Draft | None:
     if reading.whole is None or reading.options.tier in ("summary", "snippet"):
         return None
     rules = reading.options.rules
-    if rules and rules.drop and (text := _without_dropped(reading)) is not None:
+    if rules and rules.drop and (text := _without_dropped(reading.whole, rules, reading.guard)):
         return Draft(reading, "snippet" if reading.options.tier == "auto" else "full", text, True)
     return Draft(reading, "full", reading.whole, False)
 
@@ -81,7 +82,8 @@ def _summary_draft(reading: Reading, budget: int, pointer: str) -> Draft:
 def _limited_draft(reading: Reading, budget: int, stated_cap: int, summary: str, pointer: str) -> Draft:
     from compactor.render.limiter import head_and_tail, marker_size
 
-    ending = f"\n{markers.pointer(pointer)}\n" if pointer else ""
+    feed = "" if reading.ends.tail.endswith(b"\n") else "\n"
+    ending = f"{feed}{markers.pointer(pointer)}\n" if pointer else ""
     if budget - len(ending.encode()) < 2 * marker_size(reading.ends, stated_cap):
         ending = ""
     body = head_and_tail(reading.ends, budget - len(ending.encode()), stated_cap, reading.guard) + ending
@@ -93,8 +95,7 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
     from compactor.select import select
 
     report = reading.report
-    headed = not summary and not report.titled
-    heading = summary_line(reading) if headed else ""
+    heading = "" if summary or report.titled else summary_line(reading)
     layout = _layout(reading, heading, pointer)
     if layout.size > budget and pointer:
         pointer = ""
@@ -106,13 +107,12 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
     if layout.size <= budget:
         select(reading.ordered, layout, min(budget, max(layout.size, report.ceiling or budget)))
         if text := layout.text():
-            headed = headed and text.startswith(heading + "\n")  # a JSON document holds it inside
-            return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer), headed)
+            return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer))
     if not reading.source.size:
         return Draft(reading, "snippet", "", False, summary)
     start = "" if summary else summary_line(reading).removesuffix(markers.TINY)
     body = markers.clip_bytes(f"{start} {markers.TINY}".lstrip(), budget)
-    return Draft(reading, "snippet", body, True, summary, headed=not summary)
+    return Draft(reading, "snippet", body, True, summary)
 
 
 def _layout(reading: Reading, summary: str, pointer: str) -> Layout:
@@ -122,22 +122,16 @@ def _layout(reading: Reading, summary: str, pointer: str) -> Layout:
     return (reading.report.layout or QuotedLayout)(reading.report, frame)
 
 
-def _without_dropped(reading: Reading) -> str | None:
-    """The whole input with markers for the lines that a `--drop` flag matches; None if it matches none."""
+def _without_dropped(whole: str, rules: Rules, guard: Guard) -> str:
+    """The input with markers for the lines that a `--drop` flag matches; empty if it matches none."""
     from compactor.reading.lines import with_line_feeds
 
-    rules = reading.options.rules
-    text = b"".join(with_line_feeds([(reading.whole or "").encode()])).decode()
-    lines = [reading.guard(line) for line in text.removesuffix("\n").split("\n")]
-    dropped = {number for number, line in enumerate(lines, 1) if rules and rules.drops(line)}
-    if not dropped or not text:
-        return None
-    shown, first = [], 0
-    for number, line in enumerate(lines, 1):
-        if number not in dropped:
-            shown.append(line)
-            continue
-        first = first if number - 1 in dropped else number
-        if number + 1 not in dropped:
-            shown.append(markers.gap(first, number))
-    return "".join(line + "\n" for line in shown)
+    text = b"".join(with_line_feeds([whole.encode()])).decode()
+    lines = [guard(line) for line in text.removesuffix("\n").split("\n")] if text else []
+    shown: list[str] = []
+    done, any_dropped = 0, False
+    for dropped, group in groupby(lines, rules.drops):
+        run = list(group)
+        shown += [markers.gap(done + 1, done + len(run))] if dropped else run
+        done, any_dropped = done + len(run), any_dropped or dropped
+    return "\n".join(shown) + "\n" if any_dropped else ""

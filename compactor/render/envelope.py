@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from compactor.render.draft import Draft
 
 
-def fields(draft: Draft, body: str) -> dict[str, Any]:
-    """`body` is the snippet or payload without the summary line."""
+def fields(draft: Draft) -> dict[str, Any]:
     reading = draft.reading
     source, report = reading.source, reading.report
+    # Inside JSON a runner sees no `add-mask`, so even input that fits would give the value away.
+    body = draft.body if draft.truncated else reading.guard.mask(draft.body)
     return {
         "ok": reading.ok,
         "type": report.type,
@@ -34,7 +35,7 @@ def fields(draft: Draft, body: str) -> dict[str, Any]:
 def as_json(drafts: Sequence[Draft]) -> str:
     import json
 
-    entries = [fields(draft, draft.body) for draft in drafts]
+    entries = [fields(draft) for draft in drafts]
     names = [draft.reading.source.name for draft in drafts]
     document = {"files": [{"path": name, **entry} for name, entry in zip(names, entries, strict=True)]}
     text = json.dumps(entries[0] if names == [None] else document, ensure_ascii=False, separators=(",", ":"))

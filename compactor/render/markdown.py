@@ -14,8 +14,8 @@ _BACKTICKS = re.compile("`+")
 _OUTCOME = re.compile("(FAILED|OK)(?: |$)")
 
 
-def as_markdown(drafts: Sequence[Draft]) -> str:
-    return "\n".join(_section(draft, named=len(drafts) > 1) for draft in drafts)
+def as_markdown(drafts: Sequence[Draft], named: bool) -> str:
+    return "\n".join(_section(draft, named) for draft in drafts)
 
 
 def _section(draft: Draft, named: bool) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from compactor.render import markers
-from compactor.render.draft import short_draft, whole_draft
+from compactor.render.draft import whole_draft
+from compactor.render.sharing import heading, share_out
+from compactor.render.summary import lead, trouble
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,17 +13,11 @@ if TYPE_CHECKING:
 
     from compactor.options import Options
     from compactor.pipeline import Reading
-    from compactor.reading.source import Source
     from compactor.render.draft import Draft
-    from compactor.render.guard import Guard
 
 _UNCAPPED = 1 << 62
 # Few texts average more than this, and a first try that is too large only costs another try.
 _BYTES_PER_TOKEN = 6
-# A file gets no section of its own with less than this, since a heading alone says nothing.
-_SMALLEST_SECTION = 60
-# Markdown's own frame around a pointer, with some room left for a summary.
-_ROOM_BESIDE_POINTER = 200
 
 
 class Output:
@@ -32,29 +28,33 @@ class Output:
 
 
 def render(
-    readings: Sequence[Reading], options: Options, decorate: Callable[[str], str] | None = None
+    readings: Sequence[Reading],
+    options: Options,
+    decorate: Callable[[str], str] | None = None,
+    named: bool = False,
 ) -> Output:
-    """`decorate` colours shortened text within the budget. ValueError if JSON's envelope cannot fit."""
+    """Raises ValueError if JSON's envelope cannot fit.
+
+    `decorate` colours shortened text within the budget. With `named`, even one input stands under its name.
+    """
+    named = named or len(readings) != 1
     cap = _Cap(options)
     wholes = [whole_draft(reading) for reading in readings]
     drafts = [draft for draft in wholes if draft]
-    text = _dress(drafts, readings, options) if len(drafts) == len(readings) else None
-    if text is None or cap.excess(text):
-        budget = cap.first_budget
-        while True:
-            drafts = _share(readings, wholes, options, budget)
-            text = _dress(drafts, readings, options)
-            if decorate and options.format == "text":
-                text = decorate(text)
-            excess = cap.excess(text)
-            if not excess:
-                break
-            if not budget:
-                text, drafts = _last_resort(text, options, cap), []
-                break
-            used = min(budget, len(text.encode()))
-            budget = max(used - excess, used // 2)
-    return Output(text, drafts, cap.notices + _notices(readings, drafts, options))
+    text = uncut = _dress(drafts, 0, options, named) if len(drafts) == len(readings) else None
+    budget = cap.first_budget
+    while text is None or cap.excess(text):
+        drafts = share_out(readings, wholes, options, budget, named)
+        text = _dress(drafts, len(readings) - len(drafts), options, named)
+        if decorate and options.format == "text":
+            text = decorate(text)
+        excess = cap.excess(text)
+        if excess and not budget:
+            text, drafts = _last_resort([text, uncut or text], options, cap), []
+        used = min(budget, len(text.encode()))
+        budget = max(used - excess, used // 2)
+    notices = cap.notices + _notices(readings, drafts, options, named)
+    return Output(text, drafts, notices)
 
 
 class _Cap:
@@ -85,75 +85,17 @@ class _Cap:
         return 0
 
 
-def _share(
-    readings: Sequence[Reading], wholes: Sequence[Draft | None], options: Options, budget: int
-) -> list[Draft]:
-    """Equal shares by weight. What a small file does not need goes to the others."""
-
-    def draft(index: int, share: int) -> Draft:
-        whole = wholes[index]
-        if whole and _size(whole, options) <= share and (len(readings) > 1 or options.format != "text"):
-            return whole
-        stated = options.max_bytes if options.max_bytes and not options.max_tokens else share
-        made = short_draft(readings[index], share, stated)
-        trace = readings[index].source.trace
-        if trace and options.format != "text":
-            made.pointed = options.format == "json" or share >= len(trace.pointer) + _ROOM_BESIDE_POINTER
-        return made
-
-    if len(readings) == 1:
-        return [draft(0, budget)]
-    chosen = list(range(len(readings)))
-    if options.format != "json":
-        chosen, budget = _with_room(readings, wholes, budget)
-    weights = {index: readings[index].report.weight for index in chosen}
-    needs = {index: _size(draft(index, budget), options) for index in chosen}
-    drafts = {}
-    for index in sorted(chosen, key=lambda index: needs[index] / weights[index]):
-        drafts[index] = draft(index, max(0, budget) * weights[index] // sum(weights.values()))
-        budget -= _size(drafts[index], options)
-        del weights[index]
-    return [drafts[index] for index in sorted(drafts)]
-
-
-def _with_room(
-    readings: Sequence[Reading], wholes: Sequence[Draft | None], budget: int
-) -> tuple[list[int], int]:
-    """The files that get a section, failed ones first, and the budget that their headings leave."""
-    chosen = []
-    spare = budget
-    for index in sorted(range(len(readings)), key=lambda index: readings[index].ok is not False):
-        title = len(heading(readings[index].source, readings[index].guard).encode()) + 1
-        whole = wholes[index]
-        spare -= title + min(_SMALLEST_SECTION, len(whole.body.encode()) if whole else _SMALLEST_SECTION)
-        if spare < 0:
-            break
-        chosen.append(index)
-        budget -= title
-    return chosen, budget
-
-
-def _size(draft: Draft, options: Options) -> int:
-    return len(draft.body.encode()) + (0 if options.format == "text" else len(draft.summary.encode()))
-
-
-def heading(source: Source, guard: Guard) -> str:
-    name = guard(source.name or "-").replace("\n", " ")
-    return f"==> {name} <==\n"
-
-
-def _dress(drafts: Sequence[Draft], readings: Sequence[Reading], options: Options) -> str:
+def _dress(drafts: Sequence[Draft], unshown: int, options: Options, named: bool) -> str:
     if options.format == "json":
         from compactor.render.envelope import as_json
 
         return as_json(drafts)
-    unshown = len(readings) - len(drafts)
     ending = markers.more(unshown, "file") + "\n" if unshown else ""
     if options.format == "markdown":
         from compactor.render.markdown import as_markdown
 
-        return as_markdown(drafts) + ending
-    if len(readings) == 1:
+        return as_markdown(drafts, named) + ending
+    if not named:
         return drafts[0].body
     shortened = unshown or any(draft.truncated for draft in drafts)
     sections = []
@@ -165,28 +107,35 @@ def _dress(drafts: Sequence[Draft], readings: Sequence[Reading], options: Option
     return "".join(sections) + ending
 
 
-def _last_resort(smallest: str, options: Options, cap: _Cap) -> str:
+def _last_resort(smallest: list[str], options: Options, cap: _Cap) -> str:
+    """For when none of the `smallest` outputs fits."""
     if options.format != "json":
         return next(text for text in (markers.TINY, ".", "") if not cap.excess(text))
-    size = len(smallest.encode())
-    if options.budget and size > options.budget:
-        raise ValueError(f"the budget is too small for JSON output: the minimum here is {size} bytes")
-    raise ValueError(
-        f"the budget is too small for JSON output: the minimum here is {cap.tokens(smallest)} tokens"
-    )
+    size = min(len(text.encode()) for text in smallest)
+    too_long = options.budget and size > options.budget
+    minimum = f"{size} bytes" if too_long else f"{min(map(cap.tokens, smallest))} tokens"
+    raise ValueError(f"the budget is too small for JSON output: the minimum here is {minimum}")
 
 
-def _notices(readings: Sequence[Reading], drafts: Sequence[Draft], options: Options) -> list[str]:
+def _notices(
+    readings: Sequence[Reading], drafts: Sequence[Draft], options: Options, named: bool
+) -> list[str]:
     by_reading = {draft.reading: draft for draft in drafts}
     notices = []
     for reading in readings:
         source, draft = reading.source, by_reading.get(reading)
         lines = list(source.notices)
-        if options.format == "text" and (draft is None or draft.tier == "full" or reading.broken):
-            # No summary line is there to say it.
-            lines += filter(None, [reading.trouble()])
+        if (problem := trouble(reading)) and not (draft and _states_outcome(draft, options.format)):
+            lines.append(problem)
         if source.trace and (draft is None or (draft.truncated and not draft.pointed)):
             lines.append(markers.pointer(source.trace.pointer))
-        label = f"{source.name}: " if source.name and len(readings) > 1 else ""
+        label = f"{source.name}: " if source.name and named else ""
         notices += [reading.guard(label + line) for line in lines]
     return notices
+
+
+def _states_outcome(draft: Draft, format: str) -> bool:
+    """Not so for input that fits, the limiter, a view with its own title, or a summary that was cut short."""
+    if format == "text":
+        return draft.tier != "full" and lead(draft.reading) in draft.body
+    return format == "json" or lead(draft.reading) in draft.summary

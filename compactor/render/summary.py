@@ -1,7 +1,8 @@
-"""The summary line."""
+"""The summary line, and what stands in for it on stderr."""
 
 from __future__ import annotations
 
+from compactor.outcome import command_failed
 from compactor.render.markers import clip_bytes
 
 TYPE_CHECKING = False
@@ -16,22 +17,40 @@ _SHORTEST_FACT = 52
 
 
 def summary_line(reading: Reading, size: int = LONGEST_SUMMARY) -> str:
-    def flat(text: str) -> str:
-        return " ".join(reading.guard(text).split())
+    opening = lead(reading)
+    room = size - len(opening.encode()) - bool(opening)
+    facts = _share([_flat(reading, fact) for fact in reading.report.facts], room)
+    return clip_bytes(f"{opening} {SEPARATOR.join(facts)}".strip(), size)
 
+
+def lead(reading: Reading) -> str:
+    """What stands before the facts: the outcome, an interruption, the command and its exit code."""
     source = reading.source
     words = [{True: "OK", False: "FAILED", None: ""}[reading.ok]]
     if source.incomplete:
         words.append(f"[incomplete: {source.incomplete}]")
-    origin = [clip_bytes(flat(source.command or ""), _LONGEST_COMMAND)]
+    origin = [clip_bytes(_flat(reading, source.command or ""), _LONGEST_COMMAND)]
     if source.exit_code is not None:
         origin.append(f"exit code {source.exit_code}")
     if any(origin):
         words.append(f"({', '.join(filter(None, origin))})")
-    lead = " ".join(filter(None, words))
-    room = size - len(lead.encode()) - bool(lead)
-    facts = _share([flat(fact) for fact in reading.report.facts], room)
-    return clip_bytes(f"{lead} {SEPARATOR.join(facts)}".strip(), size)
+    return " ".join(filter(None, words))
+
+
+def trouble(reading: Reading) -> str:
+    """One line if the command failed or reading was cut short, for output that has no summary to say so."""
+    source = reading.source
+    ambiguous = source.exit_code == 1 and not source.command  # only then is it worth finding the type
+    parts = []
+    if command_failed(source, reading.report.type if ambiguous else ""):
+        parts.append(f"{source.command or 'the command'} FAILED with exit code {source.exit_code}")
+    if source.incomplete:
+        parts.append(f"the output is incomplete: {source.incomplete}")
+    return _flat(reading, "; ".join(parts))
+
+
+def _flat(reading: Reading, text: str) -> str:
+    return " ".join(reading.guard(text).split())
 
 
 def _share(facts: list[str], room: int) -> list[str]:

@@ -12,6 +12,7 @@ from itertools import islice
 
 from compactor.places import user_directory
 from compactor.reading.files import reopenable
+from compactor.reading.source import SavedTrace
 from compactor.safe_files import open_regular
 from compactor.traces import record
 
@@ -62,8 +63,9 @@ class Store:
     def path(self, id: str, suffix: str) -> str:
         return os.path.join(self.directory, id + suffix)
 
-    def pointer(self, id: str) -> str:
-        return f"compactor show {id}" + ("" if self.is_default else f" --trace-dir {_quoted(self.directory)}")
+    def saved(self, id: str) -> SavedTrace:
+        place = "" if self.is_default else f" --trace-dir {_quoted(self.directory)}"
+        return SavedTrace(id, self.path(id, DATA), f"compactor show {id}{place}")
 
     def names(self) -> list[str]:
         try:

@@ -7,7 +7,6 @@ import time
 from contextlib import contextmanager, suppress
 
 from compactor.places import make_private_directory
-from compactor.reading.source import SavedTrace
 from compactor.safe_files import Partial, locked, write_atomically
 from compactor.traces.prune import prune
 from compactor.traces.record import Record
@@ -26,13 +25,13 @@ class Recorder:
     """Saves the inputs of one call. `encoding` is the one that `--encoding` gave."""
 
     def __init__(self, store: Store, encoding: str | None) -> None:
-        self._store, self._encoding = store, encoding
+        self.store, self._encoding = store, encoding
         self._started_ns = time.time_ns()
         self._copies: dict[Source, _Copy] = {}
 
     def attach(self, source: Source) -> None:
         """When its chunks run out, the source has either its `trace` or a notice that says why not."""
-        self._copies[source] = _Copy(self._store, source, self._encoding)
+        self._copies[source] = _Copy(self.store, source, self._encoding)
 
     def conclude(self, bytes_out: Mapping[Reading, int]) -> None:
         """Add the results to the records, and apply the limits. The traces are safe even if this fails."""
@@ -41,10 +40,10 @@ class Recorder:
             for reading, id in saved.items():
                 copy = self._copies[reading.source]
                 copy.record.ok, copy.record.bytes_out = reading.ok, bytes_out[reading]
-                with locked(self._store.directory):
+                with locked(self.store.directory):
                     copy.write_record(id)
         with suppress(OSError):
-            prune(self._store, self._started_ns, set(saved.values()))
+            prune(self.store, self._started_ns, set(saved.values()))
 
 
 class _Copy:
@@ -81,7 +80,7 @@ class _Copy:
             # The record goes first: a trace without one would never be pruned.
             self.write_record(id)
             partial.publish(store.path(id, DATA))
-        source.trace = SavedTrace(id, store.path(id, DATA), store.pointer(id))
+        source.trace = store.saved(id)
 
     def write_record(self, id: str) -> None:
         write_atomically(self._store.path(id, RECORD), self.record.dump())

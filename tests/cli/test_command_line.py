@@ -203,3 +203,31 @@ def test_a_signal_reports_what_was_read(number):
     assert process.returncode == 128 + number
     assert report["incomplete"] and report["ok"] is not True and ERROR in report["snippet"]
     assert report["input"]["bytes"] == len(LARGE) and report["trace"]
+
+
+@pytest.mark.parametrize(("format", "title"), [("text", "==> good <==\n"), ("markdown", "### `good`\n")])
+def test_the_one_readable_file_of_several_stands_under_its_name(project, format, title):
+    (project / "good").write_text("hello\n")
+    result = cli("--format", format, "missing", "good")
+    assert (result.status, result.out.startswith(title)) == (1, True)
+
+
+@pytest.mark.parametrize("tier", ["auto", "summary", "snippet", "full"])
+def test_a_binary_or_empty_file_among_others(project, tier):
+    for name, data in {"image": b"\x89PNG\r\n" + bytes(9000), "empty": b"", "log": LOG}.items():
+        (project / name).write_bytes(data)
+    text = cli("--tier", tier, "image", "empty", "log").out
+    assert text.startswith("==> image <==\nbinary: PNG image, 9006 bytes\n==> empty <==\n")
+    assert ERROR in text
+
+
+def test_redact_masks_a_small_input_that_is_not_utf8():
+    assert cli("--redact", data=b"caf\xe9 ghp_" + b"aB3" * 12 + b"\n").out == "café [REDACTED]\n"
+
+
+def test_follow_masks_and_then_clips_around_the_error():
+    lines = [f"{'x ' * pad}ERROR: refused{' y' * 75} ghp_{'aB3' * 12}{' z' * 99}" for pad in (0, 50, 900)]
+    data = "\n".join([*lines, "ERROR: noisy probe"]).encode()
+    result = cli("--follow", "--redact", "--drop", "noisy", data=data)
+    assert result.err.count("ERROR: refused") == result.err.count("\n") == 3
+    assert "ghp_" not in result.err

@@ -21,17 +21,28 @@ def test_the_fields_are_those_of_the_json_format():
         result.ok = True
 
 
+@pytest.mark.parametrize(
+    "data", [LOG, json.dumps({"items": list(range(5000))}).encode()], ids=["log", "json"]
+)
+@pytest.mark.parametrize("options", [{}, {"max_bytes": 500}, {"max_bytes": 600, "tier": "full"}])
+def test_the_fields_do_not_depend_on_the_format(data, options):
+    envelope = json.loads(compact(data, format="json", exit_code=1, **options).text)
+    for format in ("text", "markdown"):
+        result = compact(data, format=format, exit_code=1, **options)
+        assert {key: getattr(result, key) for key in envelope} == envelope
+
+
 def test_the_snippet_lacks_summary_and_pointer():
     result = compact(LOG, exit_code=1, trace=True)
-    assert result.text == f"{result.summary}\n{result.snippet}[full output: compactor show {result.trace}]\n"
-    assert ERROR in result.snippet and result.full_payload is None and result.ok is False
-    for budget in range(1, 120, 7):
+    assert result.text.startswith(f"{result.summary}\n") and result.trace in result.text
+    assert ERROR in result.snippet and result.trace not in result.snippet
+    for budget in range(1, 320, 19):
         assert "FAILED" not in compact(LOG, exit_code=1, command="make all", max_bytes=budget).snippet
 
 
-def test_the_snippet_of_a_json_document_is_the_whole_document():
-    result = compact(json.dumps({"items": list(range(5000))}), max_bytes=300)
-    assert json.loads(result.snippet) == json.loads(result.text)
+def test_what_fits_as_text_is_whole_although_json_would_cut_it():
+    result = compact(LOG, max_bytes=len(LOG))
+    assert (result.full_payload, result.truncated) == (LOG.decode(), False)
 
 
 def test_what_fits():
@@ -70,6 +81,7 @@ def test_settings_are_not_read(project, monkeypatch):
         {"type": "pdf"},
         {"tokenizer": "nope"},
         {"encoding": 8},
+        {"encoding": "punycode"},
         {"focus": [1]},
         {"keep": "("},
         {"exit_code": "1"},

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -122,3 +123,20 @@ def test_follow_reports_errors_and_a_heartbeat_while_the_input_is_open():
     seen = read_until(process.stderr, "3 lines, 2 errors")
     assert seen.count(f"{ERROR} as ***") == 1 and "hunter22" not in seen
     assert finish(process).data == data
+
+
+def test_a_budget_too_small_for_json_is_refused_before_the_command_runs(project):
+    command = python("open('ran', 'w'); print('step\\n' * 5000); exit(7)")
+    refused = cli("run", "--format", "json", "-b", 20, *command)
+    assert_fails(refused, 2, "minimum")
+    assert not (project / "ran").exists()
+    least = re.search(r"(\d+) bytes", refused.err)[1]
+    result = cli("run", "--format", "json", "-b", least, *command)
+    assert (result.status, json.loads(result.out)["exit_code"]) == (7, 7)
+
+
+def test_json_that_outgrows_its_budget_leaves_the_commands_status():
+    images = [{"type": "image", "mimeType": "image/png", "data": "QUJD" * 99}] * 20
+    call = json.dumps({"name": "draw", "output": {"content": images}})
+    options = ("--type", "tool-call", "--format", "json", "-b", 600)
+    assert_fails(cli("run", *options, *python(f"print({call!r}); exit(7)")), 7, "minimum")
