@@ -84,6 +84,7 @@ class Report:
     layout    arranges the chosen pieces; the default quotes them in input order
     verdict   True or False only where the input itself says that it passed or failed
     glue      input lines, such as blank ones, that may stand where a gap marker would be longer
+    parts     for each input line that was unfolded, into how many parts
     total     in a tree, the true number of `unit`s at the top level
     ceiling   more bytes than this would tell the reader nothing, as for a passing run
     weight    this file's share of a budget, against 1 for an ordinary file
@@ -100,6 +101,7 @@ class Report:
         layout: Callable[[Report, Frame], Layout] | None = None,
         verdict: bool | None = None,
         glue: dict[int, str] | None = None,
+        parts: dict[int, int] | None = None,
         total: int = 0,
         unit: str = "",
         ceiling: int | None = None,
@@ -113,7 +115,7 @@ class Report:
         self.total, self.unit = total, unit
         self.ceiling, self.weight, self.titled = ceiling, weight, titled
         self.failures, self.media = failures, media
-        self.parts: dict[int, int] = {}  # for each input line that was unfolded, into how many parts
+        self.parts = parts or {}
         self.lines = 0  # of the whole input; the pipeline fills it in
 
 

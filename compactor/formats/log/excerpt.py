@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from compactor.patterns import WordFinder
 
+_SHORT = 20
 _MOST_UNFOLDED = 300
 _MOST_ALARMS_IN_A_LINE = 60
 
@@ -90,6 +91,10 @@ class Excerpt:
                 found.add(index)
                 offset = self._joined.find(word, self._starts[index + 1])
         return sorted(found)
+
+    def short_lines(self) -> dict[int, str]:
+        """By number, the lines that take fewer bytes than a gap marker."""
+        return {line: text for line, text in zip(self.numbers, self.texts, strict=True) if len(text) < _SHORT}
 
     def follows(self, index: int) -> bool:
         """Whether the line exists and comes directly after the one before it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compactor.formats.log.anatomy import values
 from compactor.formats.log.ci_services import DECORATION
-from compactor.formats.log.severity import LOGGED, SUSPECT
+from compactor.formats.log.severity import LOGGED
 from compactor.formats.log.stacks import exception_in
 from compactor.formats.log.steps import Step
 from compactor.formats.log.templates import message
@@ -13,6 +13,7 @@ from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from compactor.formats.log.findings import Findings
     from compactor.formats.log.incidents import Incident
     from compactor.formats.log.marks import Verdict
     from compactor.formats.log.survey import Survey
@@ -24,15 +25,28 @@ _LESSER_COUNT = lazy(r", (?:\d+ (?:skipped|x\w+|warnings?|deselected|total|todo)
 _TITLE_DRESS = lazy(r"^[_\-●* ]*(?:\d+\) )?|(?: stdout)?[_\- ]*$|\s+(?:-- )?Time elapsed.*")
 
 
-def key_incident(incidents: list[Incident], passed: bool | None, is_service: bool) -> Incident | None:
-    """The one to name in the summary. A wrong guess there misleads, so a doubtful one is not named."""
-    least = SUSPECT if passed is False or is_service else LOGGED
-    candidates = [found for found in incidents if found.severity >= least and not found.in_baseline]
-    best = max(candidates, key=_claim, default=None)
-    return best if best and not passed and best.weight >= (0.25 if is_service else 0.4) else None
+def summary_facts(found: Findings) -> list[str]:
+    survey = found.survey
+    if found.census and not found.is_traceback:
+        levels, span = found.census.facts(found.lines)
+        return [levels, key_error(found), span]
+    facts = [_tool_counts(survey, found.passed)]
+    if found.key:
+        facts += _error_facts(survey, found.key, found.is_traceback)
+    elif found.passed is False:
+        facts.append(_last_words(survey))
+    facts += _step_facts(survey)
+    # With no outcome before it, an error would pass for one.
+    if not any(facts) or (found.passed is None and not found.is_traceback):
+        facts.insert(0, f"log: {counted(found.lines, 'line')}")
+    return facts
 
 
-def last_words(survey: Survey) -> str:
+def key_error(found: Findings) -> str:
+    return _said(found.survey, found.key) if found.key else ""
+
+
+def _last_words(survey: Survey) -> str:
     """With no error to name: the last thing that the failed step said."""
     log = survey.log
     step = survey.job.failed[0] if survey.job.failed else Step(0, len(log))
@@ -49,7 +63,7 @@ def last_words(survey: Survey) -> str:
     return ""
 
 
-def tool_counts(survey: Survey, passed: bool | None) -> str:
+def _tool_counts(survey: Survey, passed: bool | None) -> str:
     """The most telling verdict under its tool's name: a test runner's before that of the build around it."""
     verdicts = sorted(survey.marks.verdicts.values(), key=lambda found: found.index)
     agreeing = [found for found in verdicts if found.counts and found.passed == bool(passed)]
@@ -67,7 +81,7 @@ def tool_counts(survey: Survey, passed: bool | None) -> str:
     return f"{best.tool.name}: {quote}"
 
 
-def error_facts(survey: Survey, incident: Incident, is_traceback: bool) -> list[str]:
+def _error_facts(survey: Survey, incident: Incident, is_traceback: bool) -> list[str]:
     """The error, then the test or the place, then the other end of a chain."""
     said = _said(survey, incident)
     if incident.titled and incident.message != incident.head:
@@ -82,7 +96,7 @@ def error_facts(survey: Survey, incident: Incident, is_traceback: bool) -> list[
     return facts
 
 
-def step_facts(survey: Survey) -> list[str]:
+def _step_facts(survey: Survey) -> list[str]:
     steps = [step for step in survey.job.failed if step.marks] or survey.job.failed
     if not steps:
         return []
@@ -93,7 +107,8 @@ def step_facts(survey: Survey) -> list[str]:
     return [steps[0].exit_code and f"exit code {steps[0].exit_code}", name and f'{lead} "{name}"']
 
 
-def failures(survey: Survey, incidents: list[Incident]) -> list[Failure]:
+def failures(findings: Findings) -> list[Failure]:
+    survey, incidents = findings.survey, [] if findings.passed else findings.incidents
     serious = [found for found in incidents if found.severity >= LOGGED and found.weight >= 0.5]
     found: dict[str, Failure] = {}
     for incident in sorted(serious, key=lambda incident: -incident.weight)[: 3 * _MOST_FAILURES]:
@@ -104,11 +119,6 @@ def failures(survey: Survey, incidents: list[Incident]) -> list[Failure]:
     # A tool's list of failed tests repeats them without their places.
     placed = [failure for failure in found.values() if failure.path]
     return (placed or list(found.values()))[:_MOST_FAILURES]
-
-
-def _claim(incident: Incident) -> float:
-    """An error that says where it happened tells more than a line that only says that something failed."""
-    return incident.weight * (1 if incident.where is None and not incident.chain else 1.15)
 
 
 def _tellingness(verdict: Verdict) -> tuple[bool, bool, bool, int, int]:

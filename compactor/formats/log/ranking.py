@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 
 from compactor.formats.log.anatomy import weigh_lines
@@ -14,9 +15,10 @@ from compactor.formats.log.templates import family, message, template
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.focus import Focus
-    from compactor.formats.log.baseline import Baseline
+    from compactor.formats.log.findings import Findings
     from compactor.formats.log.incidents import Incident
-    from compactor.formats.log.survey import Survey
+    from compactor.formats.log.service import Template
+    from compactor.model import Piece
 
 _IN_FULL = 60
 _IN_ONE_LINE = 800
@@ -27,27 +29,42 @@ _NEAR = 60
 _FARTHEST = 1_500
 
 
-class Ranking:
-    """`passed` is the outcome. Of a passing run, little more than its verdict and its warnings is offered."""
+def rank_lines(found: Findings, focus: Focus | None) -> list[Piece]:
+    ranking = _Ranking(found)
+    ranking.add_incidents(found.key)
+    ranking.add_verdicts()
+    ranking.add_fatal_lines()
+    if found.census and found.passed is not False:
+        ranking.add_ends()
+    else:
+        ranking.add_steps()
+    ranking.add_news()
+    ranking.add_templates(found.templates)
+    if focus:
+        ranking.add_focus(focus)
+    return ranking.scores.pieces(found.capped)
 
-    def __init__(
-        self, survey: Survey, incidents: list[Incident], baseline: Baseline | None, passed: bool | None
-    ) -> None:
-        self._survey, self._log, self._baseline, self._passed = survey, survey.log, baseline, passed
-        self._incidents = sorted(incidents, key=lambda incident: -incident.weight)
-        self.scores = Scores(survey.log)
-        self.loose = LooseLines(survey, incidents, self.scores, baseline)
+
+def _worth_showing(found: Findings) -> list[Incident]:
+    """Heaviest first. With the cause in hand, far-off hints and what passed steps printed are left out."""
+    incidents, key, weights = found.incidents, found.key, found.survey.job.weights
+    if key and key.weight >= _CLEAR and key.where is not None:
+        incidents = [other for other in incidents if weights[other.head] > 0.5 or other is key]
+        incidents = [other for other in incidents if other.severity != SUSPECT or other.weight > 0.3]
+    return sorted(incidents, key=lambda incident: -incident.weight)
+
+
+class _Ranking:
+    """Of a passing run, little more than its verdict and its warnings is offered."""
+
+    def __init__(self, found: Findings) -> None:
+        self._survey, self._log = found.survey, found.survey.log
+        self._baseline, self._passed = found.baseline, found.passed
+        self._incidents = _worth_showing(found)
+        self.scores = Scores(self._log)
+        self._loose = LooseLines(found.survey, found.incidents, self.scores, found.baseline)
 
     def add_incidents(self, key: Incident | None) -> None:
-        if key and key.weight >= _CLEAR and key.where is not None:
-            # With the cause in hand, far-off hints and what passed steps printed are not worth their bytes.
-            weights = self._survey.job.weights
-            self._incidents = [
-                found for found in self._incidents if weights[found.head] > 0.5 or found is key
-            ]
-            self._incidents = [
-                found for found in self._incidents if found.severity != SUSPECT or found.weight > 0.3
-            ]
         in_full = 0 if self._passed else _IN_FULL
         for nth, incident in enumerate(self._incidents[:in_full]):
             # Among many incidents, what each one says comes before the details of all but the first few.
@@ -87,12 +104,12 @@ class Ranking:
             self.scores.offer(index, score * weights[index] * share)
             self.scores.wide.add(index)
             if nth < 2 and score > 0.5:
-                self.loose.fade(range(index + 1, min(index + 8, len(self._log))), 0.34, 0.75)
+                self._loose.fade(range(index + 1, min(index + 8, len(self._log))), 0.34, 0.75)
             if not nth and self._passed:  # totals often stand just above the word
-                self.loose.fade(range(index - 1, max(-1, index - 3), -1), 0.3, 0.7)
+                self._loose.fade(range(index - 1, max(-1, index - 3), -1), 0.3, 0.7)
             if nth < 3 and not verdict.passed and not verdict.tool:
                 # An unknown tool's failures stand above its totals, in a form that we may not know.
-                self.loose.fade(range(index - 1, max(-1, index - _FARTHEST), -1), 0.55 * 0.8**nth, 0.96)
+                self._loose.fade(range(index - 1, max(-1, index - _FARTHEST), -1), 0.55 * 0.8**nth, 0.96)
 
     def add_fatal_lines(self) -> None:
         """A rare line that calls itself fatal is never background."""
@@ -116,15 +133,21 @@ class Ranking:
     def add_ends(self) -> None:
         """A service's first and last lines, which tell how it started and whether it stopped."""
         lines = range(len(self._log))
-        self.loose.fade(lines[:4], 0.4, 0.6)
-        self.loose.fade(lines[:-7:-1], 0.5, 0.6)
+        self._loose.fade(lines[:4], 0.4, 0.6)
+        self._loose.fade(lines[:-7:-1], 0.5, 0.6)
 
     def add_news(self) -> None:
         """Lines that the passing run lacks."""
         if self._baseline and not self._passed:
             holds, bodies = self._baseline.holds, self._log.bodies
             lines = range(len(bodies) - 1, max(-1, len(bodies) - 20_000), -1)
-            self.loose.fade((index for index in lines if not holds(bodies[index])), 0.5, 0.97)
+            self._loose.fade((index for index in lines if not holds(bodies[index])), 0.5, 0.97)
+
+    def add_templates(self, templates: list[tuple[Template, float]]) -> None:
+        for kind, score in templates:
+            index = bisect_left(self._log.numbers, kind.number)
+            if index not in self._loose.taken:
+                self.scores.offer(index, score, kind.count - 1)
 
     def add_focus(self, focus: Focus) -> None:
         log = self._log
@@ -166,7 +189,7 @@ class Ranking:
             scores.offer(incident.start - 1, incident.weight * 0.55)  # the banner over a list of failures
         scores.offer(incident.message, 0, incident.similar)
         if incident.weight >= 0.3:
-            self.loose.add_surroundings(incident)
+            self._loose.add_surroundings(incident)
 
     def _is_telling(self, index: int) -> bool:
         survey = self._survey
@@ -181,7 +204,7 @@ class Ranking:
             self.scores.wide.add(mark)
         before = range(step.anchor - 1, max(step.start, step.anchor - _FARTHEST) - 1, -1)
         if self._passed:
-            self.loose.fade(before[:6], 0.25, 0.7)
+            self._loose.fade(before[:6], 0.25, 0.7)
             return
         inside = [found for found in self._incidents if step.start <= found.head <= step.anchor]
         # With no clear error in it, a step's warnings, last words and script are all there is to go by.
@@ -196,12 +219,12 @@ class Ranking:
             self.scores.offer(index, share * (script if position else 0.9))
         # A step's last words are worth hearing even where they repeat what it said before.
         for nth, index in enumerate(before[:_LAST_WORDS]):
-            if index in self.loose.taken and self._is_telling(index):
+            if index in self._loose.taken and self._is_telling(index):
                 self.scores.offer(index, share * 0.3 * 0.9**nth)
         placed = explained and inside[0].where is not None
         if placed:
-            self.loose.fade(before[:_NEAR], share * 0.42, 0.91)
+            self._loose.fade(before[:_NEAR], share * 0.42, 0.91)
         else:
-            self.loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
-            self.loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))
-        self.loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)
+            self._loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
+            self._loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))
+        self._loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from compactor.formats.log.findings import Findings
+from compactor.formats.log.headline import key_error
+from compactor.formats.log.ranking import rank_lines
 from compactor.model import CAUSE, CONTEXT, Piece, Report, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from compactor.formats.log.excerpt import Excerpt
     from compactor.options import Options
     from compactor.reading.stream import Stream
 
@@ -14,30 +16,27 @@ _MOST_AT_EACH_END = 2_000
 
 
 def read_plain(stream: Stream, options: Options) -> Report:
-    from compactor.formats.log.read import read_as
-
-    return read_as("text", stream, options)
+    return as_text(Findings(stream, options), options)
 
 
-def as_text(found: Report, excerpt: Excerpt, lines: int) -> Report:
-    """`found` is what the log reader made of the text; only its clear errors and focus matches stay."""
-    pieces = [piece for piece in found.pieces if piece.rank < CONTEXT or _mentions_an_error(piece.text)]
+def as_text(found: Findings, options: Options) -> Report:
+    """Of what the log reader ranks, only errors and focus matches stay."""
+    excerpt = found.survey.log
+    ranked = rank_lines(found, options.focus)
+    pieces = [piece for piece in ranked if piece.rank < CONTEXT or _mentions_an_error(piece.text)]
     count = min(_MOST_AT_EACH_END, (len(excerpt) + 1) // 2)
     for end in (range(count), range(len(excerpt) - 1, len(excerpt) - 1 - count, -1)):
         nearer = None
         size = 0
         for index in end:
             # Each line needs the one nearer to its end, and the two ends grow by equal bytes.
-            text = excerpt.texts[index]
+            text, part = excerpt.texts[index], excerpt.parts.get(index, 0)
             rank = CAUSE if nearer is None else CONTEXT
-            nearer = Piece(
-                excerpt.numbers[index], text, rank, -size, part=excerpt.parts.get(index, 0), parent=nearer
-            )
-            size += min(len(text), 200) + 1
+            nearer = Piece(excerpt.numbers[index], text, rank, -size, part=part, parent=nearer)
+            size += min(len(text), options.width) + 1
             pieces.append(nearer)
-    report = Report("text", [f"text: {counted(lines, 'line')}", *found.facts[:1]], pieces, glue=found.glue)
-    report.parts = found.parts
-    return report
+    facts = [f"text: {counted(found.lines, 'line')}", key_error(found)]
+    return Report("text", facts, pieces, glue=excerpt.short_lines(), parts=excerpt.part_counts)
 
 
 def _mentions_an_error(line: str) -> bool:
