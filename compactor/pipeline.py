@@ -67,6 +67,8 @@ class Reading:
             self.whole = b"".join(self._start).decode()
         if not decoded.unchanged or self.binary:
             self._prefer_raw(decoded.first)
+        if options.type != "auto":  # stderr says if it is not of that type
+            self._report = self._analyse(iter(self._start))
 
     @property
     def report(self) -> Report:

@@ -189,3 +189,14 @@ def test_the_minimum_named_for_json_is_the_least_that_works(data):
 
 def test_the_limiters_tail_is_followed_directly_by_the_pointer():
     assert "of the report\n[full output" in with_trace(PLAIN, max_bytes=600, tier="full").text
+
+
+def test_input_that_fits_is_still_checked_against_a_forced_type():
+    output = with_trace("hello\n", type="json")
+    assert (output.text, output.notices) == ("hello\n", ["the input is not of type json; treated as text"])
+
+
+@pytest.mark.parametrize("filler", ["a ", "世界 "])
+def test_a_line_is_narrowed_when_none_would_fit(filler):
+    text = shrink(filler * 5000, max_bytes=200).text
+    assert filler * 5 in text and text.endswith(" [...]\n")

@@ -61,10 +61,7 @@ class Job:
         # As long as these fields are likely to get.
         source.size, reading.report.lines, reading.report.type = 10**8, 10**6, "traceback"
         source.trace = self._recorder.store.saved("0a1b2c3d4e5f") if self._recorder else None
-        try:
-            render([reading], options)
-        except ValueError as error:
-            raise CommandError(str(error)) from None
+        _rendered([reading], options)
 
     def read(self, source: Source, length: int | None = None) -> Reading:
         """`length` is the size of the input, where that is known in advance."""
@@ -92,10 +89,7 @@ class Job:
             return None
         if colour:
             from compactor.cli.colour import decorate
-        try:
-            return render(self.readings, self.options, decorate if colour else None, self._several)
-        except ValueError as error:
-            raise CommandError(str(error)) from None
+        return _rendered(self.readings, self.options, decorate if colour else None, self._several)
 
     def finish(self, output: Output | None) -> None:
         if output is None:
@@ -153,6 +147,18 @@ class Job:
             write(b"\n")
         self._passed[reading] = size
         return reading
+
+
+def _rendered(
+    readings: list[Reading],
+    options: Options,
+    decorate: Callable[[str], str] | None = None,
+    named: bool = False,
+) -> Output:
+    try:
+        return render(readings, options, decorate, named)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
 
 
 def _recorder(settings: Settings) -> Recorder:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from compactor.model import counted
-from compactor.tokens import load_counter
+from compactor.tokens.counter import load_counter
 from compactor.tokens.estimate import estimate
 
 TYPE_CHECKING = False

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from compactor.rules import Rules
 
 _SHORTEST_SUMMARY = 24
+_NARROWEST_LINE = 20
+# One more gap marker, and the marks of a line that is clipped twice.
+_MARKERS_OF_A_LINE = 40
 
 
 class Draft:
@@ -92,8 +95,6 @@ def _limited_draft(reading: Reading, budget: int, stated_cap: int, summary: str,
 
 
 def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) -> Draft:
-    from compactor.select import select
-
     report = reading.report
     heading = "" if summary or report.titled else summary_line(reading)
     layout = _layout(reading, heading, pointer)
@@ -105,7 +106,7 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
         heading = summary_line(reading, max(size, _SHORTEST_SUMMARY))
         layout = _layout(reading, heading, "")
     if layout.size <= budget:
-        select(reading.ordered, layout, min(budget, max(layout.size, report.ceiling or budget)))
+        layout = _filled(reading, layout, heading, pointer, min(budget, report.ceiling or budget))
         if text := layout.text():
             return Draft(reading, "snippet", text, layout.omits(), summary, bool(pointer))
     if not reading.source.size:
@@ -115,10 +116,24 @@ def _snippet_draft(reading: Reading, budget: int, summary: str, pointer: str) ->
     return Draft(reading, "snippet", body, True, summary)
 
 
-def _layout(reading: Reading, summary: str, pointer: str) -> Layout:
+def _filled(reading: Reading, layout: Layout, summary: str, pointer: str, budget: int) -> Layout:
+    """Where not one quoted line fits at its usual width, narrower ones are better than none."""
+    from compactor.select import select
+
+    bare = layout.size
+    widest = budget - bare - _MARKERS_OF_A_LINE
+    while True:
+        select(reading.ordered, layout, max(budget, bare))
+        if layout.size != bare or reading.report.layout or widest < _NARROWEST_LINE:
+            return layout
+        layout = _layout(reading, summary, pointer, widest)
+        widest //= 2  # a character may take several bytes
+
+
+def _layout(reading: Reading, summary: str, pointer: str, widest: int = 0) -> Layout:
     from compactor.render.quoted import QuotedLayout
 
-    frame = Frame(summary, pointer, reading.options.width, reading.guard)
+    frame = Frame(summary, pointer, reading.options.width, reading.guard, widest)
     return (reading.report.layout or QuotedLayout)(reading.report, frame)
 
 

@@ -15,14 +15,18 @@ class Frame:
     """The summary and the trace's command that go around the pieces (either may be empty), and how to quote.
 
     `guard` makes input safe to print. It must see a text before any clipping, which could split a secret.
+    `widest`, if set, bounds even the pieces that ask for more than `width`.
     """
 
-    def __init__(self, summary: str, pointer: str, width: int, guard: Callable[[str], str]) -> None:
+    def __init__(
+        self, summary: str, pointer: str, width: int, guard: Callable[[str], str], widest: int = 0
+    ) -> None:
         self.summary, self.pointer, self.width, self.guard = summary, pointer, width, guard
+        self._widest = widest
 
     def quote(self, piece: Piece) -> str:
         width = min(-piece.width, self.width) if piece.width < 0 else max(piece.width, self.width)
-        text = markers.clip(self.guard(piece.text).rstrip(), width, piece.anchor)
+        text = markers.clip(self.guard(piece.text).rstrip(), min(width, self._widest or width), piece.anchor)
         return text + markers.similar(piece.similar, piece.capped)
 
     def around(self, body: str) -> str:

@@ -67,7 +67,7 @@ class _Cap:
 
     def tokens(self, text: str) -> int:
         if self._counter is None:
-            from compactor.tokens import load_counter
+            from compactor.tokens.counter import load_counter
 
             counter = load_counter(self._tokenizer)
             self._counter = counter.count

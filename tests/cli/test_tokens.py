@@ -10,7 +10,8 @@ from support import cases
 
 from compactor import compact
 from compactor.places import user_directory
-from compactor.tokens import load_counter, vocabulary
+from compactor.tokens import vocabulary
+from compactor.tokens.counter import load_counter
 
 REAL = Path(__file__).parents[2] / ".cache" / "tiktoken"
 NAME = vocabulary.file_name("o200k_base")
