@@ -5,8 +5,7 @@ They also decide whether the input is really a log that merely opens with such c
 
 from __future__ import annotations
 
-import re
-
+from compactor.formats.trouble import is_alarming
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, Piece, Unfit, counted
 from compactor.patterns import lazy
 
@@ -15,17 +14,11 @@ if TYPE_CHECKING:
     from compactor.reading.stream import Sample
 
 _COMPLAINT = lazy(r"(?:/[\w/]{1,30}/)?(?:[efgz]?grep|rg|ag|g?find|bfs|g?ls|g?du|g?tar|tree)(?:\.exe)?: ")
-_ALARM = lazy(
-    r"(?:error|exception)s?\b|\b(?:fail(?:ed|ures?|ing|s)?|fatal|panic(?:ked)?|traceback|aborted|killed|err!"
-    r"|segmentation fault|timed out|not found|denied|exit(?:ed with)? (?:code|status)|\d passed"
-    r"|fehler|erreur)(?!\w)|\*\*\* |错误|失败|エラー",
-    re.IGNORECASE,
-)
 _PROMPTS = ("$ ", "+ ", "% ", "> ", "# ")
 _ALWAYS_ALLOWED = 8
 _ROWS_PER_ASIDE = 25
 _MOST_SHOWN = 200
-_LOOKED_AT = 400
+_LONGEST_HELD = 4_000
 
 
 def is_complaint(line: str) -> bool:
@@ -37,10 +30,6 @@ def telling_lines(sample: Sample) -> list[str]:
     """The sample's first lines, or its last ones if complaints fill the first, as in a search from `/`."""
     buried = all(is_complaint(line) or not line for line in sample.lines)
     return sample.ending if buried else sample.lines
-
-
-def is_alarming(line: str) -> bool:
-    return bool(_ALARM.search(line, 0, _LOOKED_AT))
 
 
 class Asides:
@@ -64,7 +53,7 @@ class Asides:
             raise Unfit
         if len(self._pieces) < _MOST_SHOWN:
             rank = CAUSE if alarming else EVIDENCE if self._strays <= 3 else CONTEXT
-            self._pieces.append(Piece(number, line[: 10 * _LOOKED_AT], rank, covers=0))
+            self._pieces.append(Piece(number, line[:_LONGEST_HELD], rank, covers=0))
 
     def fact(self) -> str:
         """For the summary, since a complaint means that the totals may lack something."""
@@ -76,6 +65,13 @@ class Asides:
     def pieces(self) -> list[Piece]:
         return [*self._by_reason.values(), *self._pieces]
 
+    def section(self, place: int) -> list[Piece]:
+        """The same in a tree, where they stand together at one place among the top level."""
+        pieces = self.pieces()
+        for piece in pieces:
+            piece.line, piece.part = place, piece.line
+        return pieces
+
     def _complain(self, number: int, line: str) -> None:
         self._complaints += 1
         reason = line.rpartition(": ")[2][:80]
@@ -83,4 +79,4 @@ class Asides:
             self._by_reason[reason].similar += 1
         elif len(self._by_reason) < _MOST_SHOWN:
             rank = CAUSE if len(self._by_reason) < 3 else CONTEXT
-            self._by_reason[reason] = Piece(number, line[: 10 * _LOOKED_AT], rank, covers=0)
+            self._by_reason[reason] = Piece(number, line[:_LONGEST_HELD], rank, covers=0)

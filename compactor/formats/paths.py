@@ -5,7 +5,10 @@ Paths may use either slash, and should be relative to the project: `/srv/build/a
 
 from __future__ import annotations
 
+import codecs
 from functools import lru_cache
+
+from compactor.patterns import lazy
 
 # How much a file matters to somebody who reads the project, most first.
 SOURCE, DOCUMENT, TEST, VENDORED, GENERATED = range(5)
@@ -47,6 +50,7 @@ _TEST_FOLDERS = frozenset({
     "__mocks__", "mocks", "e2e", "cypress", "androidtest",
 })  # fmt: skip
 _TEST_STEMS = ("_test", "_tests", "-test", ".test", "_spec", ".spec", ".cy", "Test", "Tests", "Spec")
+_ESCAPES = lazy(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\["\\tn])*"')
 _DOCUMENT_ENDINGS = (".md", ".mdx", ".rst", ".adoc", ".txt", ".po")
 
 
@@ -56,6 +60,14 @@ def extension(path: str) -> str:
     plain = len(ending) <= 10 and ending.isascii() and ending.isalnum()
     named = plain and (ending[0].isalpha() or ending in ("7z", "3gp")) and stem[-1:] not in ("", "/", "\\")
     return f".{ending.lower()}" if named else ""
+
+
+def unquoted(path: str) -> str:
+    """Git quotes unusual names, and spells their bytes in octal."""
+    if not path.startswith('"') or not _ESCAPES.fullmatch(path):
+        return path
+    raw = codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1")
+    return raw.decode("utf-8", "replace").replace("\n", "\\n")
 
 
 def folder_kind(name: str) -> str:
