@@ -1,3 +1,4 @@
+import difflib
 import re
 
 import pytest
@@ -166,3 +167,36 @@ def test_damaged_diffs_stay_within_the_budget(name, random, budget):
     for _ in range(5):
         lines.insert(random.randrange(len(lines)), random.choice(lines)[: random.randint(0, 60)])
     assert len(shrink(b"\n".join(lines), type="diff", max_bytes=budget).text.encode()) <= budget
+
+
+@pytest.mark.parametrize(
+    "alike",
+    [
+        lambda n: patch(f"api/handler_{n}.py", ["# Copyright 2025"], ["# Copyright 2026"]),
+        lambda n: patch(f"vendor/lib/part_{n}.go", ["old()"], ["new()"]),
+    ],
+    ids=["same edit", "vendored"],
+)
+def test_a_crowd_of_files_that_changed_alike_does_not_hide_the_other_change(alike):
+    odd = patch("web/limits.py", ["MAX_MB = 20"], ["MAX_MB = 2000"])
+    text = "".join(map(alike, range(200))) + odd + patch("yarn.lock", ["a"], ["b"])
+    shown = short(text, max_bytes=2000)
+    assert "+MAX_MB = 2000" in shown
+    assert "== yarn.lock" in shown
+    assert short(text, max_bytes=12_000).count("\n== ") == 202
+
+
+def test_a_context_diff_has_true_totals_and_shows_each_side_under_its_range():
+    old = [f"{line}\n" for line in words(300)]
+    new = [line.replace("compute", "derive") if n % 10 == 0 else line for n, line in enumerate(old)]
+    new[205], new[280:280] = "limit = 80\n", ["added = True\n"]
+    text = "".join(difflib.context_diff(old, new, "a/rules.py", "b/rules.py", "Jan 1", "Jan 2"))
+    shown = short(text, max_bytes=900)
+    assert shown.startswith("diff: 1 file changed, +32 -31\n")
+    assert "== rules.py (+32 -31)" in shown
+    assert re.search(r"\n--- \d+,\d+ ----\n(?:(?!\*\*\*).*\n)*! limit = 80\n", shown)
+
+
+def test_a_crash_after_a_diff_makes_it_a_log():
+    text = patch("a.py", [], words(400)) + "./ci.sh: line 4:  812 Segmentation fault  (core dumped) ./app\n"
+    assert shrink(text).report.type == "log"

@@ -51,6 +51,7 @@ class File(Heading):
     path = old_path = ""
     action = ""  # new, deleted, renamed, copied, or a change of mode
     fold = ""  # why no lines are shown
+    new_mark = "+++ "  # opens the header line with the new path; `diff -c` has another
     added = removed = repeated = 0
     role = paths.SOURCE
     commit: Commit | None = None

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
-
+from compactor.formats.paths import unquoted
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -14,7 +13,6 @@ _NOWHERE = "/dev/null"
 _LONGEST = 4_000
 _SIDES = ("a/", "b/", "c/", "i/", "o/", "w/")
 _SILENT = ("index ", "similarity index", "dissimilarity index", "old mode ", "mode ", "=====")
-_ESCAPES = lazy(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\["\\tn])*"')
 _FIELD = lazy(r"([A-Za-z][\w-]{1,40}):\s*(.*)")
 _PATCH_TAG = lazy(r"^\[[^\]]{0,40}PATCH[^\]]{0,40}\] ")
 
@@ -23,7 +21,7 @@ def git_paths(text: str) -> tuple[str, str]:
     """The old and the new path on a `diff` line. Later headers correct it where spaces leave doubt."""
     kind, _, names = text[:_LONGEST].removeprefix("diff ").partition(" ")
     if kind in ("--cc", "--combined"):
-        return (_unquoted(names),) * 2
+        return (unquoted(names),) * 2
     half = len(names) // 2
     if kind != "--git":
         old, new = ["", "", *names.split()][-2:]
@@ -32,24 +30,26 @@ def git_paths(text: str) -> tuple[str, str]:
         old, new = names[:half], names[half + 1 :]
     else:
         old, _, new = names.rpartition(" ")
-    return _without_sides(_unquoted(old), _unquoted(new))
+    return _without_sides(unquoted(old), unquoted(new))
 
 
 def read_file_header(file: File, text: str) -> bool:
     """Whether the line is one."""
     text = text[:_LONGEST]
-    if text.startswith("--- "):
-        file.old_path = file.old_path if file.action in ("renamed", "copied") else _named(text)
-    elif text.startswith("+++ "):
+    if text.startswith("*** "):
+        file.old_path, file.new_mark = _named(text), "--- "
+    elif text.startswith(file.new_mark):
         if file.action not in ("renamed", "copied"):
             _set_paths(file, file.old_path, _named(text))
+    elif text.startswith("--- "):
+        file.old_path = file.old_path if file.action in ("renamed", "copied") else _named(text)
     elif text.startswith("Index: "):
         file.path = text.removeprefix("Index: ")
     elif text.startswith(("rename from ", "copy from ")):
         file.action = "renamed" if text[0] == "r" else "copied"
-        file.old_path = _unquoted(text.partition(" from ")[2])
+        file.old_path = unquoted(text.partition(" from ")[2])
     elif text.startswith(("rename to ", "copy to ")):
-        file.path = _unquoted(text.partition(" to ")[2])
+        file.path = unquoted(text.partition(" to ")[2])
     elif text.startswith(("new file mode", "deleted file mode")):
         file.action = text.partition(" ")[0]
     elif text.startswith("new mode "):
@@ -99,12 +99,4 @@ def _without_sides(old: str, new: str) -> tuple[str, str]:
 
 
 def _named(text: str) -> str:
-    return _unquoted(text[4:].partition("\t")[0].rstrip())
-
-
-def _unquoted(path: str) -> str:
-    """Git quotes unusual names, and spells their bytes in octal."""
-    if not path.startswith('"') or not _ESCAPES.fullmatch(path):
-        return path
-    raw = codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1")
-    return raw.decode("utf-8", "replace").replace("\n", "\\n")
+    return unquoted(text[4:].partition("\t")[0].rstrip())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from compactor.formats.diff.changes import Commit, File, Line
 from compactor.formats.diff.headers import git_paths, read_commit_header, read_file_header
 from compactor.formats.diff.sniff import COMMIT, ONE_LINE_COMMIT, PLAIN_HUNK, STAT
+from compactor.formats.trouble import is_alarming
 from compactor.model import Unfit
 from compactor.patterns import lazy
 
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
     from compactor.formats.diff.changes import Changes
 
 _HUNK = lazy(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
+# `diff -c` gives a hunk's old lines and its new ones apart, each under a range.
+_HALF_HUNK = lazy(r"(\*\*\*|---) \d{1,9}(?:,\d{1,9})? (?:\*{4}|-{4})$")
 _NAMED_FILE = lazy(r"(?:[ACDMRTU]\d{0,3}|[\d-]{1,9}\t[\d-]{1,9}|:\d{6} .{1,100})\t|[\w.@/+-]{1,400}$")
+_OPENERS = ("--- ", "*** ", "Index: ", "Binary files ")
 _REMARKS = ("Only in ", "Common subdirectories: ", "File ", "Submodule ", "warning: ", "* Unmerged path ")
-_ALARM = lazy(r"(?i)error|fail|fatal|panic|traceback|exit (?:code|status)|reformat|passed|\*\*\*")
 _MOST_STRAYS = 4
 _MOST_ASIDES = 500
 _MOST_MESSAGE_LINES = 200
@@ -95,13 +98,16 @@ class Parser:
             if not (file and in_header and file.last == number - 1 and not file.old_path and not file.fold):
                 file = self._open_file(number)
             file.old_path, file.path = git_paths(text)
-        elif text.startswith("@@") or (not self._commit and text[:1].isdigit() and PLAIN_HUNK.match(text)):
+        elif file and text.startswith("*" * 15):  # between the hunks of `diff -c`
+            if not in_header:
+                return True
+        elif self._is_hunk_header(text):
             if self._is_free_text:
                 return False
             self._open_hunk(file or self._open_file(number), number, text)
             return True
-        elif text.startswith(("--- ", "Index: ", "Binary files ")) and not self._is_free_text:
-            if text.startswith(("--- FAIL", "--- PASS", "--- SKIP")):
+        elif text.startswith(_OPENERS) and not self._is_free_text:
+            if text.startswith(("--- FAIL", "--- PASS", "--- SKIP")) or (text[0] == "*" and "\t" not in text):
                 raise Unfit()
             follows = file and in_header and file.last == number - 1 and not file.fold
             file = file if file and follows and not text.startswith("Index: ") else self._open_file(number)
@@ -110,6 +116,12 @@ class Parser:
             return False
         file.last = number
         return True
+
+    def _is_hunk_header(self, text: str) -> bool:
+        if text.startswith(("*** ", "--- ")):
+            return bool(_HALF_HUNK.match(text))
+        plain = not self._commit and text[:1].isdigit()
+        return bool(PLAIN_HUNK.match(text)) if plain else text.startswith("@@")
 
     def _other_line(self, number: int, text: str) -> None:
         commit, file = self._commit, self._file
@@ -127,7 +139,7 @@ class Parser:
         is_prompt = text.startswith("$ ") and not file and not commit
         if not (self._is_free_text or is_prompt or text.startswith(_REMARKS)):
             self._strays += 1
-            if self._strays > _MOST_STRAYS + self._changes.file_count // 2 or _ALARM.search(text):
+            if self._strays > _MOST_STRAYS + self._changes.file_count // 2 or is_alarming(text):
                 raise Unfit()
         if len(self._changes.asides) < _MOST_ASIDES:
             self._changes.asides.append(Line(number, text[:2000], " "))
@@ -164,6 +176,9 @@ class Parser:
         self._columns = max(1, len(text) - len(text.lstrip("@")) - 1)
         if text.startswith("@@"):
             self._signs = {"+": "+", "-": "-", " ": " ", "": " ", "\\": " "}
+        elif text[0] in "*-":
+            sign = "-" if text[0] == "*" else "+"
+            self._signs = {sign: sign, "!": sign, " ": " ", "\\": " "}
         else:
             self._signs = {">": "+", "<": "-", "-": " ", "\\": " "}
 

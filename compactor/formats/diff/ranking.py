@@ -40,7 +40,7 @@ def line_pieces(file: File, heading: Piece, focus: Focus | None, edits: Counter[
             hunks[line.hunk] = Piece(line.hunk.number, line.hunk.text, FILLER, parent=heading)
         pieces[line] = Piece(line.number, line.text, FILLER, _FAR, group=file, parent=hunks[line.hunk])
     changed = [line for line in file.lines if line.sign != " "]
-    for block in _blocks(changed):
+    for block in _rejoined(_blocks(changed)):
         _rank_block(block, pieces, edits)
     _rank_context(file.lines, pieces)
     named = focus is not None and focus.score(file.path) >= 1
@@ -68,6 +68,19 @@ def _blocks(changed: list[Line]) -> Iterator[list[Line]]:
         yield block
 
 
+def _rejoined(blocks: Iterator[list[Line]]) -> Iterator[list[Line]]:
+    """`diff -c` marks the two sides of a replacement with `!`, and prints them apart."""
+    waiting: list[list[Line]] = []
+    for block in blocks:
+        if not block[0].text.startswith("!"):
+            yield block
+        elif block[0].sign == "-":
+            waiting.append(block)
+        else:
+            yield waiting.pop(0) + block if waiting else block
+    yield from waiting
+
+
 def _rank_block(block: list[Line], pieces: dict[Line, Piece], edits: Counter[Edit]) -> None:
     """Small changes before large ones, and a removed line together with the one that took its place."""
     removed, added = ([line for line in block if line.sign == sign] for sign in "-+")
@@ -88,7 +101,8 @@ def _rank_block(block: list[Line], pieces: dict[Line, Piece], edits: Counter[Edi
             piece = pieces[side]
             piece.rank, piece.score = CONTEXT if routine else EVIDENCE, score
         if old and new:
-            pieces[new].parent = pieces[old]
+            if old.hunk is new.hunk:
+                pieces[new].parent = pieces[old]
             pieces[old].score -= 0.001
             # In long lines, the difference is what must stay in view.
             pieces[old].anchor = pieces[new].anchor = _first_difference(old.text, new.text)

@@ -10,6 +10,7 @@ from compactor.formats.diff.ranking import line_pieces
 from compactor.formats.diff.sniff import is_one_line_log
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, VERDICT, WIDE, Piece, Report, counted
 from compactor.render.diff_layout import DiffLayout
+from compactor.select import in_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _SHORT_HASH = 8
 # The matches that come even before the names of the other files.
 _FIRST_MATCHES = 24
+_CROWD, _LINES_BEFORE_CROWD = 60, 16
 _TRAILERS = ("Signed-off-by:", "Co-authored-by:", "Reviewed-by:", "Change-Id:", "---")
 
 
@@ -37,9 +39,18 @@ def read(stream: Stream, options: Options) -> Report:
         commits[commit], *rest = _commit_pieces(commit, changes, focus)
         pieces += [commits[commit], *rest] if commit in listed else []
     edits: Counter[Edit] = Counter()
+    routine: dict[Piece, File] = {}
+    telling: list[Piece] = []
     for file in changes.files:
         heading = _file_heading(file, commits.get(file.commit), focus)
-        pieces += [heading, *line_pieces(file, heading, focus, edits)]
+        lines = line_pieces(file, heading, focus, edits)
+        pieces += [heading, *lines]
+        if found := [piece for piece in lines if piece.rank == EVIDENCE]:
+            telling += found
+        elif heading.rank == CAUSE and heading.score <= 0:
+            routine[heading] = file
+    if len(routine) > _CROWD:
+        _see_past_crowd(routine, telling)
     matches = sorted((piece for piece in pieces if piece.rank == VERDICT), key=lambda piece: -piece.score)
     for piece in matches[_FIRST_MATCHES:]:
         piece.rank, piece.score, piece.group = CAUSE, piece.score - 100, None
@@ -57,6 +68,14 @@ def read(stream: Stream, options: Options) -> Report:
         layout=lambda report, frame: DiffLayout(report, frame, headings),
         glue=glue | changes.blanks,
     )
+
+
+def _see_past_crowd(routine: dict[Piece, File], telling: list[Piece]) -> None:
+    """A hundred files that changed alike must not hide the one that changed otherwise."""
+    for heading, file in routine.items():
+        heading.group = (file.action, file.fold, file.role)
+    for piece in in_order(telling)[:_LINES_BEFORE_CROWD]:
+        piece.rank, piece.score, piece.group = CAUSE, piece.score - 10, None
 
 
 def _facts(changes: Changes) -> list[str]:

@@ -55,6 +55,8 @@ def _opens(line: str, following: str) -> bool:
         return True
     if line.startswith(("--- ", "Index: ")):
         return following.startswith("+++ " if line[0] == "-" else "=====")
+    if line.startswith("*** "):
+        return "\t" in line and following.startswith("--- ")
     if line.startswith("@@ -"):
         return following.startswith((" ", "+", "-"))
     if following.startswith(("< ", "> ")):
