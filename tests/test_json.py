@@ -258,3 +258,36 @@ def test_an_error_is_found_among_more_paths_than_are_tracked():
     document = tree(7)
     document["d7"]["d6"]["d5"]["d4"]["d3"]["d2"]["error"] = "E42"
     assert "E42" in json.dumps(short(document))
+
+
+def test_arrays_that_are_rows_are_compared_place_by_place():
+    rows = [[1_700_000_000 + 60 * n, f"sku{n}", 40 + n % 17, "ok"] for n in range(900)]
+    rows[300][2], rows[600][3] = 9120, "recalled"
+    shown = short({"rows": rows})["rows"]
+    assert rows[300] in shown
+    assert rows[600] in shown
+
+
+def test_the_odd_entries_of_a_large_map_come_before_its_many_names():
+    hosts = {f"host-{n}": {"disk": 20 + n % 40, "kernel": "6.1", "up": True} for n in range(300)}
+    hosts["host-88"]["kernel"], hosts["host-170"]["disk"], hosts["host-240"]["up"] = "5.4", 98, False
+    assert {"host-88", "host-170", "host-240"} <= short(hosts, max_bytes=2000).keys()
+
+
+def test_one_of_many_values_that_are_about_as_common_is_not_odd():
+    items = [{"id": n, "city": f"city {n * n % 61 if n > 99 else 0}"} for n in range(100, 700)]
+    ids = [item["id"] for item in short(items) if isinstance(item, dict)]
+    assert ids == list(range(100, 100 + len(ids)))
+
+
+def test_a_dependency_named_like_an_error_is_no_alarm():
+    package = {"name": "app", "dependencies": {"assertion-error": "^2.0.1", "es-errors": "1.3.0"}}
+    assert short(package)["_summary"] == "json: object of 2 keys"
+
+
+@pytest.mark.parametrize("before", ["", "HTTP/1.1 100 Continue\r\n\r\n"])
+def test_json_after_the_headers_of_a_response_is_json_and_names_the_status(before):
+    head = "HTTP/1.1 500 Internal Server Error\r\nDate: today\r\nServer: test\r\nVary: *\r\n\r\n"
+    shown = short(before + head + json.dumps({"orders": orders()}))
+    assert "after HTTP/1.1 500 Internal Server Error and its headers" in shown["_summary"]
+    assert shown["orders"][0] == orders()[0]

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
+from compactor.formats.trouble import FAULT_STEMS
 from compactor.patterns import lazy
 
-# Every alarming string holds one of these, so they rule out most strings at little cost.
-STEMS = (
-    "err", "fail", "fatal", "exception", "panic", "traceback", "unhealthy", "invalid", "denied", "refused",
-    "timeout", "timed", "crash", "critical", "degraded", "backoff", "oomkilled", "rejected", "aborted",
-    "unavailable", "unreachable", "forbidden", "unauthorized", "错误", "失败", "エラー", "失敗",
-)  # fmt: skip
-_WORDS = "|".join(STEMS[2:])
+_WORDS = "|".join(stem for stem in FAULT_STEMS if stem not in ("err", "fail"))
 _STATE = lazy(rf"(?:^|[^a-z])(?:err(?:or|ored)?|fail(?:ed|ure|ing)?)(?![a-z])|error$|^errimage|{_WORDS}")
 _REPORT = lazy(r"(?m)^\W{0,4}(?:error|fatal|failed|panic|traceback \()|\w(?:error|exception):|error(?::| \[)")
 _NAME = lazy(r"(?i)[/@*]|[a-z]\.[a-z]|^[a-z0-9]+(?:[-_][a-z0-9]+){2}|^--")
@@ -22,6 +17,7 @@ _ERROR_KEY = lazy(
     r"(?:^|[_.-]|last)(?:err|errors?|exceptions?|failures?|problems|fault|traceback|stack_?trace|stderr)"
     r"(?:[_.-]?(?:messages?|msg|code|count|type|reason|details?|description|text))?$|^(?:invalid|failed|stack)$"
 )
+_VERSION = lazy(r"[\^~<>=v ]{0,4}\d{1,9}\.[\dx]{1,9}\.[\dx][\w.+-]{0,40}(?:$| [|<-])|[\^~]\d|\*$")
 _GOOD_KEYS = frozenset({"ok", "success", "succeeded", "passed", "healthy", "ready", "valid"})
 _CODE_KEYS = frozenset({"exitcode", "exit_code", "returncode", "exit_status", "rc"})
 _HTTP_KEYS = frozenset({"status", "statuscode", "status_code", "http_status", "code"})
@@ -46,7 +42,9 @@ def doubt(key: str, value: object) -> float | None:
     """0 for a sure sign of trouble, more for a possible one, None for none."""
     name = key.lower()
     if names_error(key):
-        return 0 if value and value not in _NOTHING else None
+        # `"assertion-error": "^2.0.1"` is a dependency.
+        versioned = isinstance(value, str) and _VERSION.match(value)
+        return 0 if value and value not in _NOTHING and not versioned else None
     if isinstance(value, str):
         return _string_doubt(name, value[:_SEARCHED].lower())
     if isinstance(value, bytes):

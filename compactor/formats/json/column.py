@@ -6,6 +6,7 @@ from collections import Counter
 from math import log2
 
 from compactor.formats.json import alarms
+from compactor.formats.outliers import ranges_outside, usual_range
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ FOCUS, ALARM, RARE, EXTREME = range(4)
 
 _FEWEST_TO_COMPARE = 8
 _MOST_VALUES = 40
+_RARER = 3
 _MOST_TEMPLATES = 100
 _TRAIT_WIDTH = 60
 _NO_DIGITS = dict.fromkeys(b"0123456789")
@@ -36,7 +38,7 @@ class Column:
         self.depth: int = above.depth + 1 if above else 0
         self.repeats: bool = above is not None and (key is None or above.repeats)
         self.judges = alarms.judges(self.name)
-        self.children: dict[str | None, Column] = {}
+        self.children: dict[str | int | None, Column] = {}
         self.count = self.records = 0
         self.hits: Counter[float] = Counter()
         self.alarms: Counter[Hashable] = Counter()
@@ -75,8 +77,7 @@ class Column:
     def extremes(self, spellings: list[bytes]) -> list[bytes]:
         if len(spellings) >= _FEWEST_TO_COMPARE:
             spellings.sort(key=float)
-            edge = len(spellings) // 10 or 1
-            low, high = float(spellings[edge]), float(spellings[-1 - edge])
+            low, high = usual_range(list(map(float, spellings)), one_in=10)
             known = self._usual or (low, high)
             self._usual = (min(low, known[0]), max(high, known[1]))
         return [number for number in dict.fromkeys(spellings[:2] + spellings[-3:]) if self.distance(number)]
@@ -86,8 +87,8 @@ class Column:
         if not self._usual:
             return 0
         (low, high), number = self._usual, float(spelling)
-        ranges = max(number - high, low - number) / ((high - low) or abs(high) / 10 or 1)
-        return min(ranges, 1e9) if ranges > 2 else 8 if number < 0 <= low else 0
+        ranges = ranges_outside(number, low, high)
+        return min(ranges, 1e9) if ranges > 1 else 8 if number < 0 <= low else 0
 
     def rarity(self, trait: Hashable) -> float | None:
         """0 for the only exception in the column, more for one of many, None if it is no exception."""
@@ -97,13 +98,15 @@ class Column:
         else:
             seen = self._tally[_short(trait)]
             rare = _is_rare(seen, self.count) and (isinstance(trait, tuple) or not self._varied)
+            if not isinstance(trait, tuple) and seen * _RARER > self._commonest():
+                return None  # one of many values that are about as common
             if isinstance(trait, bytes) and self._commonest() * 2 < self.count:
                 return None  # among measurements, a rare number is only the tail of the curve
             rivals = rare * sum(_is_rare(count, self.count) for count in self._tally.values())
         return 0.15 * log2(seen) + 0.4 * log2(rivals) if rivals and seen else None
 
     def _commonest(self) -> int:
-        return max((count for trait, count in self._tally.items() if isinstance(trait, bytes)), default=0)
+        return max((count for trait, count in self._tally.items() if not isinstance(trait, tuple)), default=0)
 
     def _note(self, trait: Hashable, count: int) -> int:
         self._tally[trait] += count
@@ -130,9 +133,9 @@ class Mark:
             return cost + self.doubt + routine + crowd + self.ordinal * (0.1 if seen <= 10 else 0.8)
         if self.kind == EXTREME:
             distance = column.distance(self.trait)
-            return cost + 0.5 + 2 / log2(distance) if distance else None
+            return cost + 0.2 + 1.5 / log2(1 + distance) if distance else None
         rarity = column.rarity(self.trait)
-        return None if rarity is None else cost + 0.6 + rarity + 0.5 * self.ordinal
+        return None if rarity is None else cost + 0.3 + rarity + 0.5 * self.ordinal
 
 
 def _is_rare(count: int, among: int) -> bool:

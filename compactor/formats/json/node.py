@@ -99,7 +99,9 @@ def costs(parent: Node, index: int, key: str | None, value: Any, pace: float = 1
         return (parent.inner + step * pace,) * 2
     if parent.alike:
         outermost = not (parent.parent and parent.parent.parent) and parent.total <= _MOST_OUTER_KEYS
-        later = 0.9 * index / (index + 12) if outermost else 0.5 * log2(1 + index / 6)
+        # The names of a large map cannot all be shown, so they give way to its odd entries.
+        slope = 1.2 if parent.total > _MOST_OUTER_KEYS else 0.5
+        later = 0.9 * index / (index + 12) if outermost else slope * log2(1 + index / 6)
         cost = parent.inner + (1 + later) * pace
         # Elsewhere, one entry's shape tells more than a long row of names.
         return cost, cost + (0.8 * log2(1 + index) if index or outermost else -0.6) * pace

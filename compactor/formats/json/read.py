@@ -7,7 +7,7 @@ from compactor.formats.json.digest import Digest
 from compactor.formats.json.node import Node
 from compactor.formats.json.parse import Parser, unwrapped
 from compactor.formats.json.pieces import pieces_of
-from compactor.formats.json.sniff import first_line
+from compactor.formats.json.sniff import first_line, http_head
 from compactor.formats.json.strings import LongText, Strings
 from compactor.model import Report, Unfit, counted
 from compactor.render.json_layout import JsonLayout, spell
@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 
 _MOST_MEDIA = 16
 _LARGE_SERIES = 20
+_WIDEST_STATUS = 40
 
 
 def read(stream: Stream, options: Options) -> Report:
     sample = stream.sample
     start = first_line(sample) or 0
-    title = " ".join(sample.lines[:start]).strip()
+    status, body = http_head(sample.lines)
+    title = " ".join(sample.lines[body:start]).strip()
     parser, strings = Parser(unwrapped(stream)), Strings(options)
     parser.skip_lines(start)
     try:
@@ -39,10 +41,11 @@ def read(stream: Stream, options: Options) -> Report:
     opening = "".join(sample.lines[start : start + 20])
     space = " " if '": ' in opening or ('":' not in opening and ", " in opening) else ""
     texts = [node.value for node in root.walk() if isinstance(node.value, LongText)]
+    response = status and f", after {status[:_WIDEST_STATUS]} and its headers"
     cut_off = "the last record is cut off" if digest.cut_off else ""
     return Report(
         "json",
-        [f"json: {shape}", cut_off, _largest_series(root), _first_alarm(digest), title],
+        [f"json: {shape}{response}", cut_off, _largest_series(root), _first_alarm(digest), title],
         pieces_of(root, strings, options),
         layout=lambda _, frame: JsonLayout(root, frame, space),
         media=[found for text in texts for found in text.media][:_MOST_MEDIA],

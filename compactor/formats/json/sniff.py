@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from compactor.formats.trouble import is_alarming
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ _EVENT = lazy(
 )
 _TIME = lazy(r'(?i)"@?(?:time|timestamp|ts|t|asctime|time_local|time_iso8601|level|severity)"\s*:')
 _REMARK = lazy(r'(?i)"(?:message|method|request|request_method)"\s*:\s*"')
-_ALARM = lazy(r"(?i)error|fail|fatal|exception|panic")
+_STATUS_LINE = lazy(r"HTTP/\d(?:\.\d)? \d{3}")
 _MOST_TITLE_LINES = 2
 _WIDEST_TITLE = 160
 
@@ -45,15 +46,24 @@ def sniff(sample: Sample) -> bool:
     return events * 2 < len(records)
 
 
+def http_head(lines: list[str]) -> tuple[str, int]:
+    """The last status line that `curl -i` printed, and the index of the line after its headers."""
+    status, body = "", 0
+    while "" in lines[body:] and lines[body].startswith("HTTP/") and _STATUS_LINE.match(lines[body]):
+        status, body = lines[body].strip(), lines.index("", body) + 1
+    return status, body
+
+
 def first_line(sample: Sample) -> int | None:
-    """The index of the line where JSON starts, after blank lines and perhaps a short title."""
+    """The index of the line where JSON starts, after any blank lines, HTTP headers and short title."""
     titles: list[str] = []
-    for index, line in enumerate(sample.lines):
+    body = http_head(sample.lines)[1]
+    for index, line in enumerate(sample.lines[body:], body):
         text = line.strip()
         if text[:1] in ("[", "{") and not (titles and line[0] == " "):
             opening = " ".join(line.strip() for line in sample.lines[index : index + 20])
             if _OPENING.match(opening):
-                return None if titles and _ALARM.search(" ".join(titles)) else index
+                return None if titles and is_alarming(" ".join(titles)) else index
         if text.startswith('"') and len(sample.lines) == index + 1 and not titles:
             return index if _LONE_STRING.fullmatch(text) else None
         if text:

@@ -14,6 +14,7 @@ from compactor.formats.json import alarms
 from compactor.formats.json.column import ALARM, EXTREME, FOCUS, RARE, Column, Mark
 from compactor.formats.json.node import is_map
 from compactor.formats.json.parse import DEEPEST, TOO_DEEP, spelled
+from compactor.formats.trouble import FAULT_STEMS
 from compactor.model import Unfit
 
 TYPE_CHECKING = False
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_COLUMNS = 10_000
 _WIDEST_RECORD = 200
+_FEWEST_ROWS, _WIDEST_ROW = 20, 50
 _MOST_EXAMPLES = 10
 _MOST_HITS = 60
 _KEPT = 3.0  # stands for a keep rule among the scores of the focus
@@ -39,6 +41,7 @@ class Cells:
     def __init__(self, column: Column, values: list[Any], origins: list[int], above: Cells | None) -> None:
         self.column, self.values, self.origins, self.above = column, values, origins, above
         self.keys: list[str] = []  # where the column stands for all keys of a map
+        self.position = 0  # where the column stands for one place in arrays that are rows
 
     def trail(self, place: int) -> list[tuple[Batch, int]]:
         """(container, index in it) of each step from the window down to a value."""
@@ -48,7 +51,7 @@ class Cells:
             origin = cells.origins[place]
             container = cells.above.values[origin]
             if isinstance(container, list):
-                steps.append((container, place - bisect_left(cells.origins, origin)))
+                steps.append((container, cells.position + place - bisect_left(cells.origins, origin)))
             else:
                 key = cells.keys[place] if cells.keys else cells.column.key
                 steps.append((container, list(container).index(key)))
@@ -71,13 +74,13 @@ class Survey:
         found, self._found = self._found, []
         return found
 
-    def below(self, column: Column, key: str | None) -> Column:
-        """The column of a key, or with None that of an array's items and a map's values."""
+    def below(self, column: Column, key: str | int | None) -> Column:
+        """The column of a key or a place in rows; with None, of an array's items and a map's values."""
         child = column.children.get(key)
         if child is None:
             if column.depth > DEEPEST:
                 raise Unfit(TOO_DEEP)
-            child = Column(column, key)
+            child = Column(column, key if isinstance(key, str) else None)
             if self._columns < _MOST_COLUMNS:
                 self._columns += 1
                 column.children[key] = child
@@ -95,7 +98,13 @@ class Survey:
 
     def _items(self, cells: Cells) -> Iterator[Cells]:
         lists = [(place, value) for place, value in enumerate(cells.values) if type(value) is list and value]
-        if lists:
+        if _are_rows([value for _, value in lists]):
+            origins = [place for place, _ in lists]
+            for position, values in enumerate(zip(*(value for _, value in lists), strict=True)):
+                inner = Cells(self.below(cells.column, position), list(values), origins, cells)
+                inner.position = position
+                yield inner
+        elif lists:
             yield self._pooled(cells, lists, (value for _, value in lists))
 
     def _members(self, cells: Cells) -> Iterator[Cells]:
@@ -168,7 +177,7 @@ class Survey:
 
     def _find_alarms(self, cells: Cells, traits: list[Any], tally: Counter[Any], strings: list[str]) -> None:
         column = cells.column
-        suspects = tally if column.judges else _holding(strings, alarms.STEMS)
+        suspects = tally if column.judges else _holding(strings, FAULT_STEMS)
         for trait in suspects:
             if (doubt := alarms.doubt(column.name, trait)) is not None:
                 template, seen = column.alarm(trait, tally[trait])
@@ -216,6 +225,13 @@ class Survey:
     ) -> None:
         for ordinal, place in enumerate(places, seen):
             self._found.append((Mark(cells.column, kind, trait, ordinal, doubt), cells, place))
+
+
+def _are_rows(arrays: list[list[Any]]) -> bool:
+    """Whether each place means something of its own, as in `[time, value]` or the rows of a query."""
+    if len(arrays) < _FEWEST_ROWS or len(set(map(len, arrays))) > 1:
+        return False
+    return 1 < len(arrays[0]) <= _WIDEST_ROW and dict not in map(type, arrays[0])
 
 
 def _holding(texts: list[str], needles: Iterable[str]) -> list[str]:
