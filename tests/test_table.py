@@ -231,3 +231,24 @@ def test_a_log_that_opens_with_a_table_is_a_log(write, ending):
 def test_damaged_tables_never_crash(case, at, damage):
     data = case.data[:at] + damage.encode() + case.data[at + 20 : at + 2500]
     assert len(shrink(data, type="table", tier="snippet", max_bytes=700).text.encode()) <= 700
+
+
+def test_a_fault_is_found_in_a_column_with_too_many_values_to_list():
+    rows = [[f"web_{n}", "nginx", f"Up {n % 90} hours (healthy)"] for n in range(180)]
+    rows[101][2] = "Up 3 hours (unhealthy)"
+    assert "web_101 " in shrink("".join(aligned([["NAMES", "IMAGE", "STATUS"], *rows])), max_bytes=700).text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "make: *** [Makefile:12: check] Error 1",
+        "Process completed with exit code 1.",
+        "./ci.sh: line 4:  812 Segmentation fault      (core dumped) ./app",
+    ],
+)
+def test_a_failure_after_a_list_of_processes_is_no_row(ending):
+    rows = "".join(f"root {n:7}  0.0  0.1 {n * 9:6} {n * 3:5} ?   S    worker {n}\n" for n in range(100, 400))
+    table = "USER     PID %CPU %MEM    VSZ   RSS TTY STAT COMMAND\n" + rows
+    assert shrink(table).report.type == "table"
+    assert shrink(f"{table}{ending}\n").report.type == "log"

@@ -7,7 +7,9 @@ from heapq import nlargest, nsmallest
 from math import isfinite
 from operator import itemgetter
 
+from compactor.formats.outliers import ranges_outside, usual_range
 from compactor.formats.table.numbers import has_decimal_commas, number
+from compactor.formats.trouble import FAULT_STEMS
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -20,11 +22,10 @@ if TYPE_CHECKING:
     Finding = tuple[float, str, str, Row]
 
 _TROUBLE = (
-    "err", "fail", "fatal", "crash", "backoff", "oom", "evicted", "notready", "unhealthy", "denied",
-    "refused", "timeout", "timed out", "exception", "panic", "critical", "corrupt", "invalid", "defunct",
-    "lost", "rejected", "degraded", "unknown", "missing", "fehler", "错误", "失败",
+    *FAULT_STEMS, "oom", "evicted", "notready", "corrupt", "defunct", "lost", "unknown", "missing", "fehler",
 )  # fmt: skip
-_TROUBLED = lazy(rf"(?<![a-z])(?:{'|'.join(_TROUBLE)})|backoff|error|exited \([1-9]|restarting")
+_ANYWHERE = ("backoff", "error", "restarting")
+_TROUBLED = lazy(rf"(?<![a-z])(?:{'|'.join(_TROUBLE)})|{'|'.join(_ANYWHERE)}|exited \([1-9]")
 _RUNS = lazy(r"(.)\1+")
 _CLASSES = bytes.maketrans(
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZbcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256)),
@@ -100,17 +101,12 @@ class Column:
         if self._numeric:
             self._add_numbers(cells, rows)
             return
-        text = "\0".join(cells).encode()
         if self._shapes.open:
-            classes = text.translate(_CLASSES).decode().split("\0")
+            classes = "\0".join(cells).encode().translate(_CLASSES).decode().split("\0")
             shapes = {found: _RUNS.sub(r"\1", found[: 2 * _LONGEST_VALUE]) for found in set(classes)}
             self._shapes.add(list(map(shapes.__getitem__, classes)), cells, rows)
-        if (
-            not self._values.open
-            and self._troubles <= _MOST_VALUES
-            and _TROUBLED.search(text.decode().lower())
-        ):
-            found_rows = [(cell, row) for cell, row in zip(cells, rows, strict=True) if _is_trouble(cell)]
+        if self._troubles <= _MOST_VALUES and (troubled := _troubled_among(set(cells))):
+            found_rows = [(cell, row) for cell, row in zip(cells, rows, strict=True) if cell in troubled]
             self._troubles += len(found_rows)
             self._troubled += found_rows[: _MOST_VALUES - len(self._troubled)]
 
@@ -148,7 +144,7 @@ class Column:
                 # A shape that several names share says less than a word among numbers, or an empty cell.
                 score = 1.2 + 0.4 * (self._numeric or not shape) + 0.2 / count
                 yield from ((score, f"shape {shape}", *example) for example in self._shapes.examples[shape])
-        if self._troubles <= max(_EXAMPLES, self._count * 0.1):
+        if not self.is_categorical() and self._troubles <= max(_EXAMPLES, self._count * 0.1):
             # In a name, such as `error-pages`, the word seldom reports anything.
             yield from ((2.0 if " " in cell else 1.4, cell[:12], cell, row) for cell, row in self._troubled)
         yield from self._extremes()
@@ -195,17 +191,23 @@ class Column:
         if not self._sample:
             return
         ordered = sorted(self._sample)
-        margin = max(1, len(ordered) // 20) if len(ordered) > 2 else 0
-        low, high = ordered[margin], ordered[-1 - margin]
-        spread = high - low or abs(high) / 100 or 1e-9
-        for side, entries, edge in (("high", self._high, high), ("low", self._low, low)):
+        low, high = usual_range(ordered, one_in=20)
+        for side, entries in (("high", self._high), ("low", self._low)):
             for turn, (value, cell, row) in enumerate(entries):
-                distance = abs(value - edge) / spread if not low <= value <= high else 0
+                distance = ranges_outside(value, low, high)
                 lone_negative = value < 0 <= ordered[len(ordered) // 100 + (len(ordered) > 1)]
                 if distance > 2 or lone_negative:
                     yield 1.5 + min(distance, 50) / 100 + 0.3 * lone_negative, side, cell, row
                 elif distance and not turn:
                     yield 0.5 + distance / 10, side, cell, row
+
+
+def _troubled_among(cells: set[str]) -> set[str]:
+    """Plain searches rule out most cells far faster than the pattern would."""
+    text = "\0".join(cells).lower()
+    present = [word for word in (*_TROUBLE, *_ANYWHERE, "exited") if word in text]
+    suspects = (cell for cell in cells if any(map(cell.lower().__contains__, present))) if present else ()
+    return set(filter(_is_trouble, suspects))
 
 
 def _is_trouble(cell: str) -> bool:

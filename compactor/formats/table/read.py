@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from itertools import chain
 
-from compactor.formats.asides import Asides, is_alarming
+from compactor.formats.asides import Asides
 from compactor.formats.table.forms import find_form, is_shouted
 from compactor.formats.table.splitting import Aligned, Delimited
 from compactor.formats.table.survey import Survey
+from compactor.formats.trouble import is_alarming
 from compactor.model import CONTEXT, VERDICT, WIDE, Piece, Report, Unfit, counted
 
 TYPE_CHECKING = False
@@ -127,8 +128,10 @@ class _Reader:
 
 def _is_row(splitter: Splitter, cells: list[str]) -> bool:
     """Otherwise the line is a remark, or the table was only the start of a log."""
+    if len(cells) == splitter.width:
+        return True
     damaged = len(cells) > 1 and len(cells) * 2 >= splitter.width
-    return len(cells) == splitter.width or (damaged and not is_alarming(cells[0]))
+    return damaged and not (cells[0].endswith(":") or is_alarming(cells[0]))
 
 
 def _may_be_footer(cells: list[str], below_rule: bool) -> bool:

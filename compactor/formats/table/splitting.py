@@ -115,9 +115,12 @@ class Aligned(Splitter):
 
     def split(self, text: str) -> list[str]:
         cells = self._by_spaces(text)
+        if self._tight:
+            figures = sum(_is_figure(cells[at]) for at in self.numeric if at < len(cells))
+            if figures * 2 < len(self.numeric) and (len(cells) == self.width or "  " not in text):
+                return [text]
         if len(cells) == self.width:
-            figures = sum(_is_figure(cells[at]) for at in self.numeric) if self._tight else 1
-            return cells if figures * 2 >= len(self.numeric) or not self._tight else [text]
+            return cells
         # Some cell is empty or holds a gap of its own.
         if "  " in text.strip() and all(text[at : at + 1] in ("", " ") for at in self._cuts):
             return [cell.strip() for cell in _cut(text, self._cuts)]
