@@ -200,3 +200,26 @@ def test_a_log_that_opens_with_a_listing_is_a_log(ending):
 def test_damaged_listings_never_crash(case, at, damage):
     data = case.data[:at] + damage.encode() + case.data[at + 20 : at + 1500]
     assert len(shrink(data, type="listing", tier="snippet", max_bytes=700).text.encode()) <= 700
+
+
+@pytest.mark.parametrize("details", ["nobody dev 5000 Jan  9 10:00", "dev dev 5000 Mar  4  2019"])
+def test_a_file_of_another_owner_or_age_is_odd(details):
+    usual = "dev dev 5000 Jan  9 10:00"
+    rows = [f"-rw-r--r-- 1 {details if n == 150 else usual} host{n}.tar" for n in range(300)]
+    assert "host150.tar" in snippet(lines(rows), max_bytes=600).text
+
+
+def test_where_find_lists_directories_too_the_total_of_entries_is_stated():
+    folders = [".", "./.git", "./.git/branches", "./.git/refs", "./.git/refs/tags", "./src"]
+    text = snippet(lines([*folders, *(f"./src/part{n}.py" for n in range(50))])).text
+    assert text.startswith("50 files, 5 directories (56 entries listed)")
+
+
+def test_the_list_of_a_zip_archive_is_a_listing():
+    top = "Archive:  app.zip\n  Length      Date    Time    Name\n---------  ---------- -----   ----\n"
+    rows = lines(["src/", *FOREIGN, *OWN], "      120  2026-01-02 10:00   ")
+    output = snippet(
+        top + rows + "---------                     -------\n    50400                     421 files\n"
+    )
+    assert output.text.startswith("420 files, 204 directories")
+    assert "index.ts (120 B)" in output.text

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from compactor.formats.asides import is_alarming, is_complaint
-from compactor.formats.paths import extension
+from compactor.formats.asides import is_complaint
+from compactor.formats.listing.names import COLUMN_GAP, LONGEST_PATH, is_columns, is_heading, is_path, normal
+from compactor.formats.trouble import is_alarming
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -36,20 +37,15 @@ LONG = lazy(
 )
 _BLOCKS = lazy(rf"[^\W\d]{{2,16}}:? {_SIZE}$")
 USAGE = lazy(rf" {{0,12}}({_SIZE})(?:\t| {{1,8}})(?:\d{{4}}-\d\d-\d\d \d\d:\d\d\t)?([^\t]{{1,4096}})$")
+_ARCHIVED = lazy(r" {0,9}(\d{1,20})  [\d-]{8,10} \d\d:\d\d   (\S.*)")
+_ARCHIVE_FRAME = lazy(r"  Length {1,9}Date |[- ]{9,80}$| {0,9}\d{1,20} {9,40}\d{1,12} files?$")
 BRANCH = lazy(r"([│| \xa0]{0,800})(?:[├└]─{2}|[|`]--)[ \xa0](?:\[([^\]]{1,120})\]  )?")
 TREE_TOTAL = lazy(
     r"(?: {0,12}\S{1,12} \D{1,24} )??(\d{1,12}) ?[^\d,]{2,24}(?:[,，、] ?(\d{1,12}) ?[^\d,]{2,24})?$"
 )
 _INDEXED = lazy(r"[01]\d{5} (?:blob |tree |commit )?[0-9a-f]{7,64}(?: {1,12}[\d-]{1,12})?\t")
-_COLUMN_GAP = lazy(r"[ \t]{2,}|\t")
-_NO_PATH = lazy(
-    r"::|://|==|: |[<>|\t]|  |^\s|^[$#+>%] | --?[a-zA-Z]|\.\.\.| /|^\[[^\]]{0,40}\] |\.\w{1,9}:\d"
-)
-_OCTAL = lazy(rb"\\([23][0-7][0-7])")
 _UNITS = {unit: 1024 ** (power + 1) for power, unit in enumerate("KMGTPE")}
 _MARKED_KINDS = {"/": DIRECTORY, "\\": DIRECTORY, "*": PROGRAM, "@": LINK}
-_VERDICTS = frozenset({"FAIL", "FAILED", "Killed", "Aborted"})
-_LONGEST_PATH = 4096
 
 
 class Entry:
@@ -69,25 +65,6 @@ class Entry:
         return self
 
 
-def is_path(text: str) -> bool:
-    """Whether a line that holds nothing else may be a file's name or path."""
-    if len(text) > _LONGEST_PATH or text in _VERDICTS:
-        return False
-    if " " not in text:
-        return ":" not in text[2:] or (text[-1] != ":" and not _NO_PATH.search(text))
-    if text.startswith(("./", ".\\")) and ": " not in text and "   " not in text and extension(text):
-        return True
-    if _NO_PATH.search(text) or text[-1] in ":.":
-        return False
-    opening, _, rest = text.partition(" ")
-    if extension(rest):
-        return not _is_verdict(text)
-    nested = "/" in opening or "\\" in opening
-    if nested and not extension(opening):  # `docs/error pages`, as against `bin/check.sh failed`
-        return True
-    return (nested or text.count(" ") < 6) and not is_alarming(text)
-
-
 def plain_entries(lines: Lines) -> Iterator[Entry]:
     """One path a line, or the names that `ls` and `ls -R` print, one a line or in columns."""
     folder = ""
@@ -105,36 +82,16 @@ def plain_entries(lines: Lines) -> Iterator[Entry]:
             yield heading
             heading = None
         if headed:
-            folder = _normal(text[:-1]) + "/"
+            folder = normal(text[:-1]) + "/"
             heading = Entry(line, text, folder[:-1], DIRECTORY)
         elif "\t" in text and (indexed := _INDEXED.match(text)):
             yield _named(line, text, "", text[indexed.end() :])
         elif is_columns(text):
-            yield from (_named(line, name, folder, name) for name in _COLUMN_GAP.split(text.strip()))
+            yield from (_named(line, name, folder, name) for name in COLUMN_GAP.split(text.strip()))
         else:
             yield _named(line, text, folder, text) if is_path(text) else Entry(line, text)
     if heading:
         yield heading
-
-
-def is_heading(text: str) -> bool:
-    name = text.removesuffix(":")
-    return (
-        name != text and bool(name) and is_path(name) and (" " not in name or "/" in name or name[0] == "'")
-    )
-
-
-def is_columns(text: str) -> bool:
-    if ("  " not in text and "\t" not in text) or "/" in text.replace("/ ", "").replace("/\t", "")[:-1]:
-        return False
-    return (
-        not text[0].isspace() and all(map(is_path, _COLUMN_GAP.split(text.strip()))) and not _is_verdict(text)
-    )
-
-
-def _is_verdict(text: str) -> bool:
-    """`FAIL src/a.test.js`, as against `error report.pdf`."""
-    return any(word.isupper() and is_alarming(word) for word in text.split()[:1])
 
 
 def long_entries(lines: Lines) -> Iterator[Entry]:
@@ -147,13 +104,13 @@ def long_entries(lines: Lines) -> Iterator[Entry]:
             name, arrow, target = name.partition(" -> " if type != "h" else " link to ")
             kind = DIRECTORY if type == "d" else LINK if arrow else PROGRAM if rights[2] != "-" else FILE
             entry = Entry(
-                line, text, folder + _normal(name.removesuffix("*")), kind, "" if type in "dlh" else size
+                line, text, folder + normal(name.removesuffix("*")), kind, "" if type in "dlh" else size
             )
             entry.in_bytes().note += arrow + target
             if name.rstrip("/") not in (".", ".."):
                 yield entry
         elif text.endswith(":") and not is_complaint(text) and (folder or is_heading(text)):
-            folder = _normal(text[:-1]) + "/"
+            folder = normal(text[:-1]) + "/"
             yield Entry(line, text, folder[:-1], DIRECTORY)
         elif not _BLOCKS.match(text) or is_alarming(text):
             yield Entry(line, text)
@@ -169,7 +126,18 @@ def usage_entries(lines: Lines) -> Iterator[Entry]:
             yield Entry(line, text, "", TOTAL, match[1])
         else:
             kind = DIRECTORY if match[2].endswith("/") else UNKNOWN
-            yield Entry(line, text, _normal(match[2]), kind, match[1])
+            yield Entry(line, text, normal(match[2]), kind, match[1])
+
+
+def archive_entries(lines: Lines) -> Iterator[Entry]:
+    """`unzip -l`."""
+    for line, text in lines:
+        if match := _ARCHIVED.match(text):
+            size, name = match.groups()
+            kind = DIRECTORY if name.endswith("/") else FILE
+            yield Entry(line, text, normal(name), kind, size if kind == FILE else "").in_bytes()
+        elif not _ARCHIVE_FRAME.match(text):
+            yield Entry(line, text)
 
 
 def tree_entries(lines: Lines) -> Iterator[Entry]:
@@ -180,11 +148,11 @@ def tree_entries(lines: Lines) -> Iterator[Entry]:
         if unplaced:
             root = unplaced.text.rpartition("]  ")[2]
             if match and is_path(root):
-                above = [_normal(root)]
+                above = [normal(root)]
                 unplaced = Entry(unplaced.line, unplaced.text, above[0], DIRECTORY)
             yield unplaced
             unplaced = None
-        if match and len(text) < _LONGEST_PATH:
+        if match and len(text) < LONGEST_PATH:
             del above[(len(match[1]) + 1) // 4 + 1 :]
             entry = _leaf(line, text, above[-1], text[match.end() :], (match[2] or "").split())
             above.append(entry.path)
@@ -215,22 +183,7 @@ def _leaf(line: int, text: str, folder: str, label: str, details: list[str]) -> 
 def _named(line: int, text: str, folder: str, name: str) -> Entry:
     """`ls -F`, `fd` and `tar` end a name with a mark of its kind."""
     kind = _MARKED_KINDS.get(name[-1:], UNKNOWN)
-    return Entry(line, text, folder + _normal(name if kind in (UNKNOWN, DIRECTORY) else name[:-1]), kind)
-
-
-def _normal(path: str) -> str:
-    """Without the quotes of ls or git, and with forward slashes but no final one."""
-    if path[:1] in ("'", '"') and path[-1] == path[0] and len(path) > 2:
-        path = path[1:-1]
-        return _unescaped(path) if "\\" in path else path.rstrip("/")
-    if "\\" in path and "/" not in path:
-        path = path.replace("\\", "/")
-    return path.rstrip("/")
-
-
-def _unescaped(path: str) -> str:
-    """git writes the bytes of other scripts as octal escapes."""
-    return _OCTAL.sub(lambda match: bytes([int(match[1], 8)]), path.encode()).decode("utf-8", "replace")
+    return Entry(line, text, folder + normal(name if kind in (UNKNOWN, DIRECTORY) else name[:-1]), kind)
 
 
 def _bytes(size: str) -> int:

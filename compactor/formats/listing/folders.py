@@ -21,6 +21,8 @@ _FEW = 3
 _MOST_TYPES = 24
 _CROWDED = 4 * _FEW
 _DEEPEST = 200
+# Nothing else in the output of find or du shows that these are directories.
+_EMPTY_IN_GIT = tuple(f".git/{name}" for name in ("branches", "objects/info", "objects/pack", "refs/tags"))
 
 
 class Folder:
@@ -62,7 +64,7 @@ class Tree:
 
     def add(self, entry: Entry) -> None:
         path, slash, name = entry.path.rpartition("/")
-        if entry.kind == DIRECTORY or name in ("", ".", ".."):
+        if entry.kind == DIRECTORY or name in ("", ".", "..") or entry.path.endswith(_EMPTY_IN_GIT):
             folder, _, held = self._enter(entry.path or "/", entry.line)
             folder.entry = folder.entry or entry if held else folder.entry
             return

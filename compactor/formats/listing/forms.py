@@ -7,6 +7,7 @@ from itertools import pairwise
 from compactor.formats.asides import is_complaint, telling_lines
 from compactor.formats.listing import entries
 from compactor.formats.listing.entries import ASIDE, DIRECTORY, TOTAL
+from compactor.formats.listing.names import is_path
 from compactor.formats.paths import extension
 from compactor.patterns import lazy
 
@@ -33,6 +34,7 @@ def find_form(sample: Sample) -> Parser | None:
     lister = _lister(sample.command)
     for parser, plausible in (
         (entries.long_entries, None),
+        (entries.archive_entries, None),
         (entries.tree_entries, _is_file_tree),
         (entries.usage_entries, _is_usage),
         (entries.plain_entries, _are_paths),
@@ -99,7 +101,7 @@ def _is_usage(found: list[Entry]) -> bool:
     sizes = [entry.size for entry in found]
     if sum(after - before == 1 for before, after in pairwise(sizes)) * 2 > len(sizes):
         return False
-    if not _most([entries.is_path(entry.path) and not _NO_NAME.search(entry.path) for entry in found]):
+    if not _most([is_path(entry.path) and not _NO_NAME.search(entry.path) for entry in found]):
         return False
     tabbed = _most(["\t" in entry.text for entry in found])
     in_units = _most([entry.note[-2:-1].isalpha() for entry in found])

@@ -10,6 +10,8 @@ from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable
+
     from compactor.formats.listing.folders import Folder
 
 _VARYING = lazy(r"(?<![a-zA-Z])[0-9a-f]{7,128}|\d+")
@@ -17,6 +19,12 @@ _CROWD = 12
 _MOST_ODD = 3
 _SIZE_FACTOR = 8
 _LARGE = 100_000
+# Of the fields of `ls -l`: the mode, the owner and group, and whether the file is new enough to have a time.
+_TRAITS: tuple[Callable[[list[str]], Hashable], ...] = (
+    lambda fields: fields[0],
+    lambda fields: tuple(fields[2:4]),
+    lambda fields: ":" in "".join(fields[:-1]),
+)
 
 
 def shape(name: str) -> str:
@@ -37,20 +45,19 @@ def odd_names(folder: Folder) -> list[str]:
     odd += _few([name for name, entry in leaves.items() if entry.kind == PROGRAM], len(leaves))
     rare = max(1, min(_MOST_ODD, len(leaves) // _CROWD))
     odd += _few([name for name in leaves if folder.types.get(extension(name), 1) <= rare], len(leaves))
-    shapes = {name: shape(name) for name in leaves}
-    counts = Counter(shapes.values())
-    odd += _few([name for name in leaves if counts[shapes[name]] <= rare], len(leaves))
-    if (
-        sizes and sizes[len(sizes) // 10] * _SIZE_FACTOR > typical > 1_000
-    ):  # such as a dump that was cut short
-        odd += [name for name in by_size[::-1] if 0 <= leaves[name].size * _SIZE_FACTOR**2 < typical][
-            :_MOST_ODD
-        ]
-    if sizes:
-        modes = {name: entry.text[:10] for name, entry in leaves.items() if entry.text[:2] in ("-r", "--")}
-        counts = Counter(modes.values())
-        odd += _few([name for name, mode in modes.items() if counts[mode] <= rare], len(leaves))
+    odd += _few(_rare({name: shape(name) for name in leaves}, rare), len(leaves))
+    if sizes and sizes[len(sizes) // 10] * _SIZE_FACTOR > typical > 1_000:
+        cut_short = [name for name in by_size[::-1] if 0 <= leaves[name].size * _SIZE_FACTOR**2 < typical]
+        odd += cut_short[:_MOST_ODD]
+    details = {name: entry.text.split() for name, entry in leaves.items() if entry.text[:2] in ("-r", "--")}
+    for trait in _TRAITS:
+        odd += _few(_rare({name: trait(fields) for name, fields in details.items()}, rare), len(leaves))
     return list(dict.fromkeys(odd))
+
+
+def _rare(traits: dict[str, Hashable], most: int) -> list[str]:
+    counts = Counter(traits.values())
+    return [name for name, trait in traits.items() if counts[trait] <= most]
 
 
 def _few(names: list[str], among: int) -> list[str]:

@@ -58,16 +58,16 @@ def read(stream: Stream, options: Options) -> Report:
     )
     outline = Outline(root, title, style, sought.hidden(root, path))
     pieces = [*outline.pieces, *sought.pieces(_SOUGHT, style), *_entry_points(outline, path, flat)]
-    for piece in asides.pieces():
-        piece.line, piece.part = _ASIDES, piece.line
-        pieces.append(piece)
+    pieces += asides.section(_ASIDES)
 
     # The directories above an absolute path's root are no part of what was listed.
     counts = root if path[:1] == "/" or path[1:2] == ":" else tree.top
     folded = _folded_fact(outline, unit, style.beneath(root))
     types = _types_fact(outline) if unit == "file" and not usage else ""
+    # Where directories are listed unmarked, an empty one passes for a file, and only this total is sure.
+    listed = f" ({counted(count, 'entry')} listed)" if unit == "file" and tree.inner and not stated else ""
     facts = [
-        _totals(counts, unit, None if usage else stated),
+        _totals(counts, unit, None if usage else stated) + listed,
         asides.fact(),
         _usage_fact(root, stated) if usage else folded,
         f"the rest {types}" if folded and types else types,

@@ -14,6 +14,7 @@ _LISTERS = ("ls", "find", "fd", "tar", "tree", "du", "grep", "rg")
 def sniff(sample: Sample) -> bool:
     lines = [line for line in sample.lines[:_PROBED] if line]
     listed = sample.command and any(program in sample.command for program in _LISTERS)
+    listed = listed or any(line.startswith("Archive:  ") for line in lines[:3])
     if not listed and sum(map(_may_be_entry, lines)) * 2 <= len(lines):
         return False
     from compactor.formats.listing.forms import find_form

@@ -1,0 +1,63 @@
+"""Whether a text may be a file's name or path, and how it is spelled in the tree."""
+
+from __future__ import annotations
+
+from compactor.formats.paths import extension, unquoted
+from compactor.formats.trouble import is_alarming
+from compactor.patterns import lazy
+
+COLUMN_GAP = lazy(r"[ \t]{2,}|\t")
+_NO_PATH = lazy(
+    r"::|://|==|: |[<>|\t]|  |^\s|^[$#+>%] | --?[a-zA-Z]|\.\.\.| /|^\[[^\]]{0,40}\] |\.\w{1,9}:\d"
+)
+_VERDICTS = frozenset({"FAIL", "FAILED", "Killed", "Aborted"})
+LONGEST_PATH = 4096
+
+
+def is_path(text: str) -> bool:
+    """Whether a line that holds nothing else may be a file's name or path."""
+    if len(text) > LONGEST_PATH or text in _VERDICTS:
+        return False
+    if " " not in text:
+        return ":" not in text[2:] or (text[-1] != ":" and not _NO_PATH.search(text))
+    if text.startswith(("./", ".\\")) and ": " not in text and "   " not in text and extension(text):
+        return True
+    if _NO_PATH.search(text) or text[-1] in ":.":
+        return False
+    opening, _, rest = text.partition(" ")
+    if extension(rest):
+        return not _is_verdict(text)
+    nested = "/" in opening or "\\" in opening
+    if nested and not extension(opening):  # `docs/error pages`, as against `bin/check.sh failed`
+        return True
+    return (nested or text.count(" ") < 6) and not is_alarming(text)
+
+
+def is_heading(text: str) -> bool:
+    name = text.removesuffix(":")
+    return (
+        name != text and bool(name) and is_path(name) and (" " not in name or "/" in name or name[0] == "'")
+    )
+
+
+def is_columns(text: str) -> bool:
+    if ("  " not in text and "\t" not in text) or "/" in text.replace("/ ", "").replace("/\t", "")[:-1]:
+        return False
+    return (
+        not text[0].isspace() and all(map(is_path, COLUMN_GAP.split(text.strip()))) and not _is_verdict(text)
+    )
+
+
+def _is_verdict(text: str) -> bool:
+    """`FAIL src/a.test.js`, as against `error report.pdf`."""
+    return any(word.isupper() and is_alarming(word) for word in text.split()[:1])
+
+
+def normal(path: str) -> str:
+    """Without the quotes of ls or git, and with forward slashes but no final one."""
+    if path[:1] in ("'", '"') and path[-1] == path[0] and len(path) > 2:
+        plain = unquoted(path)
+        return (path[1:-1] if plain == path else plain).rstrip("/")
+    if "\\" in path and "/" not in path:
+        path = path.replace("\\", "/")
+    return path.rstrip("/")
