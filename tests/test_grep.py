@@ -245,3 +245,32 @@ def test_totals_hold_past_the_files_that_are_tracked(monkeypatch):
 def test_damaged_searches_never_crash(case, at, damage):
     data = case.data[:at] + damage.encode() + case.data[at + 20 : at + 1500]
     assert len(shrink(data, type="grep", tier="snippet", max_bytes=700).text.encode()) <= 700
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("plan.c", "PLAN_API(void *) LoadPlan(const char *name)"),
+        ("plan.c", "LoadPlan (const char *name)"),
+        ("plan.h", "} LoadPlan;"),
+        ("plan.go", "\tLoadPlan = 404"),
+    ],
+)
+def test_definitions_without_a_keyword_are_found(path, text):
+    data = uses().replace("load_plan", "LoadPlan") + f"lib/{path}:7:{text}\n"
+    assert f"defined at lib/{path}:7" in snippet(data).text
+
+
+def test_the_summary_keeps_the_end_of_a_long_path():
+    folder = "/home/dev/projects/clinic/services/billing/src/main/python/org/clinic"
+    summary = shrink(uses(70, folder) + f"{folder}/{DEFINITION}", tier="summary").text
+    assert "/core.py:7" in summary
+    assert "/part0.py (6)" in summary
+
+
+def test_a_failure_after_hits_under_headings_without_numbers_makes_it_a_log():
+    hits = "\n".join(
+        f"src/part{n}.py\n" + f"    load_plan(error)\n    load_plan({n})\n" * 4 for n in range(40)
+    )
+    assert snippet(hits).report.type == "grep"
+    assert snippet(hits + "make: *** [Makefile:12: check] Error 1\n").report.type == "log"

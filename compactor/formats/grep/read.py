@@ -13,6 +13,7 @@ from compactor.formats.grep.tally import Tally
 from compactor.formats.grep.view import View
 from compactor.formats.grep.wanted import wanted_words
 from compactor.formats.paths import BUILD_OUTPUT, folder_kind
+from compactor.formats.trouble import is_alarming
 from compactor.model import Unfit
 from compactor.patterns import lazy
 
@@ -43,6 +44,8 @@ def read(stream: Stream, options: Options) -> Report:
     asides = Asides()
     binaries: list[Row] = []
     binary_count = 0
+    # Under a heading and without a number, any line passes for a hit.
+    unmarked = form.headed and not (form.numbered or form.searched or form.context)
     for row in chain(opening, rows):
         if row.mark == HIT and form.counts:
             if not (row.text.isdecimal() and len(row.text) < 19):
@@ -51,6 +54,8 @@ def read(stream: Stream, options: Options) -> Report:
                 tally.count(row, int(row.text))
         elif row.mark == HIT:
             if "error" in row.text[:24] and not form.searched and _COMPILER_ERROR.match(row.text):
+                raise Unfit
+            if unmarked and not judge.mentions(row) and is_alarming(row.text):
                 raise Unfit
             tally.add_hit(row)
         elif row.mark == ASIDE:

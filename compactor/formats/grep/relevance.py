@@ -36,6 +36,9 @@ _ASSIGNMENT = lazy(
     rf"{_MODIFIERS}(?:(?:const|let|var|val|[\w<>\[\]]{{1,40}}) ){{0,2}}{_NAME}"
     r"(?:: ?[^=]{1,80}?)? {0,40}[:?]?=(?![=>~])"
 )
+_EXPORT_MACRO = lazy(r"^([A-Z_]{3,40})\([\w *]{1,60}\) (?=\w)")
+_TYPEDEF_END = lazy(rf"\}} ?{_NAME};")
+_C_FILES = (".c", ".h", ".cc", ".cpp", ".hpp")
 _SETTING = lazy(r"[\"']?([\w.-]{1,120})[\"']? ?[:=]")
 _SETTINGS_FILES = (".yml", ".yaml", ".toml", ".ini", ".cfg", ".env", ".properties", ".conf")
 _IMPORTS = ("import ", "from ", "use ", "using ", "#include", "require ", "export {", "export *")
@@ -62,6 +65,9 @@ class Judge:
         lowered = row.text.lower()
         return next((lowered.index(word) for word in self._words if word in lowered), 0)
 
+    def mentions(self, row: Row) -> bool:
+        return not self._words or any(map(row.text.lower().__contains__, self._words))
+
     def role(self, row: Row, role_of_file: int) -> int:
         return paths.GENERATED if len(row.text) > _MINIFIED else role_of_file
 
@@ -79,7 +85,7 @@ class Judge:
         if role in (paths.GENERATED, paths.DOCUMENT) or not self._words:
             return USE
         # Most hits are ruled out at once: what a line defines stands before its `=` and its arguments.
-        head = row.text[:_LONGEST_HEAD].partition("=")[0].lower()
+        head = _head(row).partition("=")[0].lower()
         if "func (" not in head and "pub(" not in head:
             head = head.partition("(")[0]
         if not any(map(head.__contains__, self._words)):
@@ -109,8 +115,14 @@ class Judge:
         return True
 
 
+def _head(row: Row) -> str:
+    """The start of the text, where `API(void) f(x)` reads as `API f(x)`."""
+    head = row.text[:_LONGEST_HEAD]
+    return _EXPORT_MACRO.sub(r"\1 ", head) if head[:2].isupper() else head
+
+
 def _defined_name(row: Row) -> str:
-    text = row.text[:_LONGEST_HEAD].strip()
+    text = _head(row).strip()
     if text.startswith(_COMMENTS) and not text.startswith("# define"):
         return ""
     if row.path.endswith(_SETTINGS_FILES):
@@ -119,12 +131,17 @@ def _defined_name(row: Row) -> str:
     if match := _DECLARATION.match(text):
         return match[1] or match[2]
     outermost = not row.text[:1].isspace()
+    in_c = outermost and row.path.endswith(_C_FILES)
+    if in_c and (match := _TYPEDEF_END.match(text)):
+        return match[1]
     if "=" in text and (match := _ASSIGNMENT.match(text)):
         # An indented one is a local variable or a keyword argument, unless it is spelled as a constant.
         constant = match[1].isupper() and not text.endswith(",")
-        lasting = outermost or constant or text.startswith(_MEMBERS)
+        exported = row.path.endswith(".go") and text[0].isupper() and ":=" not in text  # in `const (...)`
+        lasting = outermost or constant or exported or text.startswith(_MEMBERS)
         return match[1] if lasting and "require(" not in text else ""
     if "(" in text and not text.endswith(";") and (match := _SIGNATURE.match(text)):
-        typed = bool(match[1]) and (outermost or text.startswith(_MEMBERS))
+        # In C the return type may stand on the line above.
+        typed = in_c or (bool(match[1]) and (outermost or text.startswith(_MEMBERS)))
         return match[2] if typed or _OPENS_BODY.match(text, match.end()) else ""
     return ""

@@ -6,6 +6,7 @@ from compactor.formats import paths
 from compactor.formats.grep.relevance import DEFINITION, USE
 from compactor.formats.grep.rows import FUNCTION, HIT
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, USER, WIDE, Piece, Report, counted
+from compactor.render import markers
 from compactor.render.tree import TreeLayout
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ _BUSIEST_SHOWN = 5
 _USES_BEFORE_CONTEXT = 12
 _HITS_WITH_CONTEXT = 200
 _MOST_LISTED = 2_000
+_LONGEST_IN_SUMMARY = 52
 
 
 class View:
@@ -40,9 +42,7 @@ class View:
             self._add_files(files, bool(hits))
         self._add_values()
         self._add_binaries(binaries, binary_count)
-        for piece in asides.pieces():
-            piece.line, piece.part = _ASIDES, piece.line
-            self._pieces.append(piece)
+        self._pieces += asides.section(_ASIDES)
 
         total = counted(tally.matches, "match") + (f" in {counted(tally.files, 'file')}" if named else "")
         facts = [
@@ -50,7 +50,7 @@ class View:
             f"also {counted(binary_count, 'binary file')}" if binary_count else "",
             asides.fact(),
             _definition_fact(hits),
-            f"most in {files[0].path} ({files[0].count})" if _is_uneven(files) else "",
+            f"most in {_brief(files[0].path)} ({files[0].count})" if _is_uneven(files) else "",
         ]
         count, unit = (tally.files, "file") if named else (tally.matches, "match")
         return Report("grep", facts, self._pieces, layout=TreeLayout, total=count, unit=unit)
@@ -146,6 +146,11 @@ class View:
             self._pieces.append(Piece(row.line, f"  {row.path}", rank, -_MOST_LISTED * 4, parent=title))
 
 
+def _brief(path: str) -> str:
+    """For the summary, which would otherwise clip the end of a long path: the part that tells."""
+    return path if len(path) <= _LONGEST_IN_SUMMARY else markers.TINY + path[-_LONGEST_IN_SUMMARY + 3 :]
+
+
 def _is_uneven(files: list[File]) -> bool:
     return len(files) > 1 and files[0].count > files[-1].count
 
@@ -154,5 +159,5 @@ def _definition_fact(hits: list[Hit]) -> str:
     rows = [hit.row for hit in hits if hit.kind == DEFINITION]
     if len(rows) != 1 or not (rows[0].path or rows[0].number):
         return ""
-    path, number = rows[0].path, rows[0].number
+    path, number = _brief(rows[0].path), rows[0].number
     return f"defined at {path}:{number}" if path and number else f"defined in {path or f'line {number}'}"
