@@ -160,3 +160,19 @@ def test_mutated_documents_stay_within_the_budget(form, start, inserted, budget,
 def test_short_lines_under_headings_are_a_document():
     text = "".join(f"## Bed {n}\n\n" + "sweet peas\n" * 20 + "\n" for n in range(30))
     assert "## Bed 15" in shrink(text).text
+
+
+@pytest.mark.parametrize("form", ["markdown", "html"])
+@pytest.mark.parametrize("size", [1, 600_000])
+@pytest.mark.parametrize(
+    "ending", ["make: *** [Makefile:9: docs] Error 1", "Process completed with exit code 1."]
+)
+def test_a_failure_after_a_document_of_any_length_makes_it_a_log(form, size, ending):
+    text = FORMS[form] * (size // len(FORMS[form]) + 1)
+    output = shrink(f"{text}\n{ending}\n", tier="snippet")
+    assert (output.report.type, output.ok) == ("log", False)
+
+
+def test_the_newest_entry_of_a_changelog_comes_before_the_oldest_headings():
+    entries = (f"## 1.{n}.0\n\nThis release fixes bug number {n}. It is safe.\n\n" for n in range(200, 0, -1))
+    assert "bug number 200." in shrink("".join(entries), max_bytes=600).text

@@ -82,7 +82,7 @@ class Document:
                 openings.setdefault(passage.heading, passage)
         for place, passage in enumerate(openings.values()):
             if place == 0:
-                self._open(passage, rank, -1.5)
+                self._open(passage, rank, -0.5)
                 self._quote(passage, CONTEXT, 0)
             else:
                 level = passage.heading.level if passage.heading else 9

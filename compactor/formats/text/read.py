@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from compactor.formats.text.plain import read_plain
-from compactor.formats.text.sniff import is_document, is_page
+from compactor.formats.text.sniff import goes_on_as_log, holds_log, is_document, is_named_document, is_page
 from compactor.model import VERDICT, Piece, Report, Unfit, counted
 
 TYPE_CHECKING = False
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 LARGEST_DOCUMENT = 10_000_000
 # Without headings, a text whose paragraphs are this long on average has no openings to speak of.
 _LONGEST_PARAGRAPH = 30
+_ENDING = 40
 
 
 def read(stream: Stream, options: Options) -> Report:
@@ -24,6 +25,8 @@ def read(stream: Stream, options: Options) -> Report:
         elif is_document(stream.sample):
             report = _document(stream, options)
     except Unfit as unfit:
+        if not str(unfit):  # a log after all
+            raise
         stream.source.notices.append(f"{unfit}; treated as plain text")
     return report or read_plain(stream, options)
 
@@ -35,6 +38,9 @@ def _document(stream: Stream, options: Options) -> Report | None:
     lines = stream.text(LARGEST_DOCUMENT, "the document").split("\n")[:-1]
     passages = split(lines)
     headings = [passage for passage in passages if passage.level]
+    unseen = options.type == "auto" and not (stream.sample.complete or is_named_document(stream.sample))
+    if unseen and holds_log(lines, lines[-_ENDING:], len(headings)):
+        raise Unfit
     glue = {number: "" for number, line in enumerate(lines, 1) if not line.strip()}
     if not (headings or options.focus) and len(lines) > _LONGEST_PARAGRAPH * (len(glue) + 1):
         return None
@@ -55,6 +61,8 @@ def _page(stream: Stream, options: Options) -> Report | None:
         data += chunk
         if len(data) > LARGEST_DOCUMENT:
             raise Unfit(f"the page is over the limit of {LARGEST_DOCUMENT // 1_000_000} MB")
+    if options.type == "auto" and goes_on_as_log(bytes(data)):
+        raise Unfit
     page = Page("\n".join(stream.unwrap(bytes(data) + b"\n")))
     if not (page.lines or page.title):
         return None

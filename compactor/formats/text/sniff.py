@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from compactor.formats.trouble import is_alarming
 from compactor.patterns import lazy
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ _LOG_LINE = lazy(
     r"|\[?(?:INFO|WARN|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b|(?:error|warning|fatal|panic)[:\[]"
     r"|Traceback \(|npm (?:ERR|WARN|error|warn)|g?make(?:\[\d{1,3}\])?: |(?:not )?ok \d|##\[|\w{0,99}Error: "
     r"|BUILD (?:FAIL|SUCCESS)|[EW]: |FAILURE: "
+    r"|.{0,200}(?:\(core dumped\)|ed with (?:exit )?(?:code|status) [1-9]\d{0,2}\.?$)"
 )
 
 
@@ -34,20 +36,18 @@ def is_page(sample: Sample) -> bool:
         opening = [line for line in opening if line.startswith("<")]
     if not any(line.startswith("<") for line in opening[:2]):
         return False
-    # Output after the page's end makes it a log that printed a page.
-    _, closed, after = sample.data.lower().rpartition(b"</html>")
-    if closed and after.count(b"\n") > 3 and b"<" not in after[:200]:
+    if goes_on_as_log(sample.data):
         return False
     if any(start in line[:400] for line in opening[:30] for start in _PAGE_OPENINGS[:2]):
         return opening[0].startswith(("<!", "<?xml", *_PAGE_OPENINGS)) or not opening[0].startswith("<")
-    if (sample.name or "").lower().endswith(_DOCUMENTS) or opening[0].startswith("<?"):
+    if is_named_document(sample) or opening[0].startswith("<?"):
         return False
     tagged = sum(line.lstrip().startswith("<") for line in sample.lines)
     return tagged * 2 > sum(map(bool, sample.lines)) and sum(map(sample.data.count, _PAGE_TAGS)) >= 3
 
 
 def is_document(sample: Sample) -> bool:
-    if (sample.name or "").lower().endswith(_DOCUMENTS):
+    if is_named_document(sample):
         return True
     lines = sample.lines
     headings = prose = flowing = sentences = marked = 0
@@ -78,7 +78,22 @@ def is_document(sample: Sample) -> bool:
         fits = prose + marked + headings > 1.5 * len(others) and (flowing > 0 or headings >= 3)
     else:
         fits = prose > 2 * len(others) + marked / 2 and flowing * 5 > prose * 2 and sentences * 6 > prose
-    return fits and not _holds_log(sample, headings)
+    if not fits:
+        return False
+    lines = sample.lines if sample.stamp else sample.data.decode("utf-8", "replace").split("\n")
+    return not holds_log(lines, sample.ending, headings)
+
+
+def is_named_document(sample: Sample) -> bool:
+    return (sample.name or "").lower().endswith(_DOCUMENTS)
+
+
+def goes_on_as_log(page: bytes) -> bool:
+    """Output after a page's end makes it a log that printed a page."""
+    _, closed, after = page.lower().rpartition(b"</html>")
+    if not closed or after.lstrip().startswith(b"<"):
+        return False
+    return after.count(b"\n") > 3 or is_alarming(after.decode("utf-8", "replace"))
 
 
 def _running_text(lines: Sequence[str]) -> Iterator[int]:
@@ -114,11 +129,10 @@ def _is_prose(text: str) -> bool:
     return sum(map(str.isalpha, words)) >= 0.75 * len(words)
 
 
-def _holds_log(sample: Sample, headings: int) -> bool:
+def holds_log(lines: Sequence[str], ending: Sequence[str], headings: int) -> bool:
     """A document may quote a stray line of a log, but it has few, and does not end in one."""
-    lines = sample.data.decode("utf-8", "replace").split("\n") if not sample.stamp else sample.lines
     texts = [lines[place] for place in _running_text(lines)]
     logged = sum(bool(_LOG_LINE.match(text)) for text in texts)
-    ending = [line for line in sample.ending if line][-8:]
+    ending = [line for line in ending if line][-8:]
     ends_in_log = any(map(_LOG_LINE.match, ending)) and not any("```" in line for line in ending)
     return ends_in_log or logged > 2 + len(texts) * (0.05 if headings >= 2 else 0.02)
