@@ -230,3 +230,19 @@ def test_mutated_source_stays_within_the_budget(language, start, cut, inserted, 
 
 def test_shell_functions_of_plain_commands():
     assert outline("copy() {\n  cp a b\n}\n\nlist() {\n  ls\n}\n").startswith("Shell code")
+
+
+def test_prose_with_a_few_keywords_does_not_fit_the_forced_type():
+    paragraph = (
+        "You may copy the work and pass it on to others. This notice must stay\n"
+        "unless the authors have agreed to another form of it in writing. We\n"
+        "require that you tell each recipient about all of these terms.\n\n"
+    )
+    output = shrink(paragraph * 90 + "Load it like this:\n\n    require 'terms'\n", type="code")
+    assert output.notices == ["the input is not of type code; treated as text"]
+
+
+def test_under_pressure_an_impl_loses_its_bounds():
+    block = "impl<T: Into<u8>> Shape{n} for Grid<T> where T: Copy {{\n    fn area_{n}(&self) {{}}\n}}\n"
+    text = outline("".join(block.format(n=n) for n in range(30)), "grid.rs", max_bytes=1500)
+    assert "88 impl Shape29 for Grid<T>\n  89 area_29\n" in text

@@ -31,6 +31,7 @@ _TITLED_BLOCK = lazy(
     r"|(?:app|router)\.(?:get|post|put|patch|delete))"
     r"[( ](?:(['\"`]).{1,200}?\1|:?(?<=[: ])[\w:]{1,200})"
 )
+_IMPL_BOUNDS = lazy(r"(?<=impl)<(?:[^<>]|<[^<>]{0,99}>){1,200}>| where .*")
 _PADDING = lazy(r"(?<=[(\[<])\s*\n\s*|,?\s*\n\s*(?=[)\]>])")
 
 
@@ -91,7 +92,9 @@ def declared(node: Node, outer: Node, syntax: Syntax, local: bool) -> Symbol | N
 def told_apart(name: str, signature: str) -> str:
     """The name, or all of a signature such as `TEST(Suite, Name)` or `impl Trait for Type`."""
     by_macro = name.isupper() and signature.startswith(f"{name}(")
-    return signature[:120] if by_macro or signature.startswith(("impl ", "impl<", "unsafe impl")) else name
+    if signature.startswith(("impl ", "impl<", "unsafe impl")):
+        return _IMPL_BOUNDS.sub("", signature[:400])[:120]
+    return signature[:120] if by_macro else name
 
 
 def flattened(text: str) -> str:

@@ -10,7 +10,9 @@ from compactor.formats.code.names import path_of
 from compactor.formats.code.numbering import unnumbered
 from compactor.formats.code.outline import Outline, unit_of
 from compactor.formats.code.rescue import rescued
+from compactor.formats.code.sniff import sniff
 from compactor.formats.code.symbols import nest, walk
+from compactor.formats.text.sniff import is_document
 from compactor.model import FILLER, Report, Unfit, counted
 from compactor.render.outline import OutlineLayout
 
@@ -39,6 +41,8 @@ def read(stream: Stream, options: Options) -> Report:
 
 
 def _outlined(stream: Stream, options: Options) -> Report:
+    if options.type == "code" and is_document(stream.sample) and not sniff(stream.sample):
+        raise Unfit  # Ruby's grammar would take prose
     shown = stream.text(LARGEST_SOURCE, "the source code").split("\n")[:-1]
     lines, shift = unnumbered(shown)
     path = path_of(stream.sample)
