@@ -178,3 +178,48 @@ def test_another_containers_line_does_not_end_a_traceback():
     lines[100:100] = ["web-1 | Traceback (most recent call last):\n", 'web-1 |   File "a.py", line 3, in f\n']
     lines[103:103] = ["web-1 | KeyError: 'x'\n"]
     assert " | KeyError: 'x' | " in shrink("".join(lines), tier="summary").text
+
+
+def stack(error, path):
+    return f"{error}\n    at run (/app/{path}:7:3)\n    at next (/app/main.js:2:1)\n"
+
+
+def test_errors_that_passing_tests_provoke_yield_to_the_failure():
+    provoked = [stack(f"TypeError: {name(n)} {name(n * 3)}", "ok.js") + "  ✓ copes\n" for n in range(80)]
+    failure = "  1) cart adds tax\n\n    Wanted 5 but had 4\n\n"
+    data = "".join(provoked[:40]) + failure + routine(30) + "".join(provoked[40:]) + "  1 failed\n"
+    assert shrink(data, max_bytes=500).text.startswith("FAILED 1 failed | Wanted 5 but had 4 | cart adds tax")
+
+
+def test_the_one_goroutine_that_differs_is_shown():
+    def goroutine(number, function, line):
+        return f"goroutine {number} [select]:\nmain.{function}()\n\t/app/pool.go:{line} +0x1b\n\n"
+
+    idle = "".join(goroutine(number, "idle", 9) for number in range(200))
+    text = shrink(f"panic: test timed out\n\n{idle}{goroutine(201, 'resize', 40)}{idle}", max_bytes=600).text
+    assert "main.resize()\n\t/app/pool.go:40" in text
+
+
+def test_a_logged_error_stays_with_its_exception_of_several_lines():
+    events = [f"2026-03-01 10:00:00 INFO served item {number}\n" for number in range(600)]
+    events[300] = (
+        "2026-03-01 10:00:00 ERROR settlement rolled back\njava.sql.SQLException: out of range:\n"
+        "update accounts\nset balance = 4000000000\n\tat shop.Settle.run(Settle.java:5)\n"
+    )
+    assert events[300] in shrink("".join(events), max_bytes=600).text
+
+
+def test_one_crashed_process_does_not_fail_a_log_of_several():
+    events = [f"Mar  1 10:00:00 app01 web[7]: served item {number}\n" for number in range(600)]
+    events[300] = "Mar  1 10:00:00 app01 worker[8]: panic: nil map\n"
+    output = shrink("".join(events))
+    assert output.ok is None
+    assert "| panic: nil map |" in output.text
+
+
+def test_a_linter_that_explains_itself_in_prose_is_a_log():
+    advice = "\n\n  i This value may be missing when the program runs. Check it before you use it.\n\n"
+    findings = "".join(f"src/a.ts:{line}:1 style/no-assertion{advice}" for line in range(1, 200))
+    output = shrink(f"{findings}src/b.ts:5:1 correctness/no-const-assign{advice}{findings}Found 1 error.\n")
+    assert output.ok is False
+    assert "src/b.ts:5:1" in output.text

@@ -145,9 +145,18 @@ def _first_statement(survey: Survey, incident: Incident) -> int:
         if _says_something(log.bodies[index].strip())
     ]
     errors = (index for index in told if log.severities.get(index, PLAIN) >= ERROR)
+    errors = (
+        index
+        for index in errors
+        if not log.bodies[index].lstrip().startswith(("Error Trace", "Error Context"))
+    )
     stated = [index for index in errors if not log.bodies[index].rstrip().endswith((":", "|-"))]
     compared = [index for index in told if _VALUE.match(log.bodies[index].strip())]
-    compared = [index for index in compared if not log.bodies[index].lstrip().startswith(("loc", "error: |"))]
+    compared = [
+        index
+        for index in compared
+        if not log.bodies[index].lstrip().startswith(("loc", "error: |", "Error Trace"))
+    ]
     says_it_next = incident.titled or incident.severity == FATAL
     return next(iter(stated or compared or (told if says_it_next else ())), incident.head)
 

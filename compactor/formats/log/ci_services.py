@@ -68,7 +68,7 @@ SERVICES = (
         ("Done. Your build exited with", "Your build has been stopped", '" exited with ', "travis_fold:"),
         start=r'The command ".*" exited with 0',
         failure=r'The command "(.*)" (?:failed and )?exited with [1-9]'
-        r"|No output has been received in|The job exceeded the max",
+        r"|No output has been received in|The job exceeded the max|The build has been terminated",
         clean_up=r"Done\. Your build|store build cache|Your build has been stopped",
         success=r"Done\. Your build exited with 0",
         background=0.4,

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from compactor.formats.log.alarms import alarm_spans
-from compactor.formats.log.prefixes import strip_prefixes
+from compactor.formats.log.prefixes import names_sources, strip_prefixes
 from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
 from compactor.formats.log.unfolding import go_test_output, unfold_stack
 from compactor.formats.log.words import alarm_finder
@@ -61,6 +61,7 @@ class Excerpt:
         self.severities: dict[int, int] = {}
         self.tagged: set[int] = set()
         self.anchors: dict[int, int] = {}
+        self.names_sources = names_sources(self.bodies)
         self.bodies, self.tags = strip_prefixes(self.bodies)
         starts = [body[:REACH] for body in self.bodies]
         self._joined = "\n" + "\n".join(starts) + "\n"

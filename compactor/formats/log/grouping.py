@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 
 from compactor.formats.log.anatomy import dissect, values
-from compactor.formats.log.ci_services import RUNNER_ERROR
-from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING
+from compactor.formats.log.severity import SUSPECT, WARNING
+from compactor.formats.log.suspicion import Suspicion
 from compactor.formats.log.templates import cause, family, message
-from compactor.formats.log.words import EXHAUSTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from compactor.formats.log.incidents import Incident
     from compactor.formats.log.survey import Survey
 
-_STRENGTHS = {WARNING: 0.2, SUSPECT: 0.42, LOGGED: 0.66, ERROR: 0.85, FATAL: 1.1}
 _IN_BASELINE = 0.3
 # Up to this many incidents of one shape are each shown in their own right, since their numbers may matter.
 _FEW = 4
@@ -29,11 +27,11 @@ def weigh_incidents(
 ) -> None:
     """Set each incident's `weight` and `similar`. `repeats` is the skim's."""
     bodies = survey.log.bodies
-    positions = _Positions(survey)
+    suspicion = Suspicion(survey)
     groups: dict[tuple[bool, str], list[tuple[str, Incident]]] = {}
     for incident in incidents:
         dissect(survey, incident)
-        incident.weight = _strength(incident, bodies[incident.message][:100]) * positions.weight(incident)
+        incident.weight = suspicion(incident)
         if baseline and baseline.holds(bodies[incident.message]) and baseline.holds(bodies[incident.head]):
             incident.weight *= _IN_BASELINE
             incident.in_baseline = True
@@ -49,55 +47,7 @@ def weigh_incidents(
             families.setdefault((titled, family(group[0][0])), []).append(members)
     for relatives in families.values():
         _damp_look_alikes(relatives)
-    _favour_first(incidents, positions.anchors)
-
-
-def _strength(incident: Incident, said: str) -> float:
-    if incident.titled:
-        # A title with nothing under it is an entry in a list of results; the details come elsewhere.
-        return 1.0 if incident.end > incident.head + 1 else 0.7
-    if incident.is_diff:  # as from a formatter, or a check that generated files are current
-        return 0.8
-    strength = _STRENGTHS[incident.severity]
-    if incident.has_stack and incident.severity > WARNING:
-        if "Assertion" in said or "ComparisonFailure" in said:  # no program logs these and carries on
-            return 1.0
-        # A stack that never enters the workspace is more often some tool's own noise.
-        return max(strength, _STRENGTHS[ERROR if incident.chain else LOGGED]) * (1 if incident.where else 0.9)
-    return 0.95 if incident.located and incident.severity == ERROR else strength
-
-
-class _Positions:
-    """What an incident's place in the log says about its part in the failure."""
-
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self.anchors = sorted(step.anchor for step in survey.job.failed) or [len(survey.log)]
-        self._verdicts = sorted(index for index, found in survey.marks.verdicts.items() if found.counts)
-        self._passes = [index for index in self._verdicts if survey.marks.verdicts[index].passed]
-
-    def weight(self, incident: Incident) -> float:
-        log, head = self._survey.log, incident.head
-        weight = self._survey.job.weights[head]
-        anchor = self.anchors[min(bisect_left(self.anchors, head), len(self.anchors) - 1)]
-        distance = abs(log.numbers[min(anchor, len(log) - 1)] - log.numbers[incident.end - 1])
-        # A vague line counts for its nearness to the failure. A clear one counts anywhere.
-        floor = 0.6 if incident.severity == SUSPECT and not incident.is_diff else 0.85
-        weight *= floor + (1 - floor) * 60 / (60 + distance)
-        if head > anchor:
-            return weight * 0.6
-        if head == anchor and log.texts[head].startswith(RUNNER_ERROR) and incident.severity == LOGGED:
-            return weight * 1.4  # the error with which an action gave up
-        if incident.titled or incident.severity in (WARNING, FATAL):
-            return weight
-        if any(sign in log.bodies[head][:300].lower() for sign in EXHAUSTION):
-            return weight * 1.3
-        following = bisect_right(self._verdicts, head)
-        verdict = self._verdicts[following] if following < len(self._verdicts) else anchor
-        beside_it = incident.severity >= ERROR and verdict == incident.end == anchor - 1
-        if verdict < anchor and not beside_it and self._survey.marks.verdicts[verdict].passed:
-            return weight * (0.8 if incident.located else 0.45)  # the run that printed it went on to pass
-        return weight * (0.85 if bisect_right(self._passes, head) < bisect_left(self._passes, anchor) else 1)
+    _favour_first(incidents, suspicion.anchors)
 
 
 def _split_by_wording(group: list[tuple[str, Incident]]) -> list[list[Incident]]:
@@ -121,7 +71,7 @@ def _damp_repeats(survey: Survey, members: list[Incident], repeats: dict[int, in
     example.similar = count if count > 1 else 0
     if count > _FEW and not example.titled and example.severity > WARNING:
         # The odd one out is likelier to be news than what a program says all day long.
-        example.weight *= 0.92 if example.severity >= ERROR else 0.75
+        example.weight *= 0.92 if example.located else 0.8 if count < _CROWD else 0.68
     bodies = survey.log.bodies
     said = {message(bodies[example.message])}
     for nth, incident in enumerate(members):

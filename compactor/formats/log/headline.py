@@ -121,11 +121,13 @@ def failures(findings: Findings) -> list[Failure]:
     return (placed or list(found.values()))[:_MOST_FAILURES]
 
 
-def _tellingness(verdict: Verdict) -> tuple[bool, bool, bool, int, int]:
+def _tellingness(verdict: Verdict) -> tuple[int, ...]:
     tool = verdict.tool
-    runs_tests = bool(tool and not tool.drives)
-    size = sum(int(word) for word in verdict.quote.split() if word.isdecimal()) if tool and tool.unit else 0
-    return runs_tests, verdict.quoted, bool(tool), size, verdict.index
+    numbers = [int(word) for word in verdict.quote.split() if word.isdecimal() and len(word) < 12]
+    runs_tests = bool(tool and not tool.drives and verdict.quoted)
+    partial = bool(tool and tool.unit)
+    says_much = verdict.quoted or bool(numbers)
+    return runs_tests, says_much, bool(tool), not partial, sum(numbers) if partial else 0, verdict.index
 
 
 def _said(survey: Survey, incident: Incident) -> str:
@@ -136,7 +138,7 @@ def _said(survey: Survey, incident: Incident) -> str:
         return log.texts[index][anchor : anchor + 300]
     said = (exception_in(body) or message(body)).removesuffix('"}').strip("# ")
     if said.endswith(":") and index + 1 < incident.end:
-        return f"{said} {log.bodies[index + 1][:300]}"
+        return f"{said} {log.bodies[index + 1][:300].removeprefix('E ')}"
     return ", ".join([said, *(value.strip("# ") for value in values(survey, incident))])
 
 

@@ -177,16 +177,19 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
             return False  # it leads up to the next error
         return level == PLAIN or (deeper and (incident.titled or level <= SUSPECT))
     if deeper:
-        return not is_routine(text[:200]) or incident.titled
+        return incident.titled or not (is_routine(text[:200]) or text.startswith("FAIL "))
     if index in places.frames or index in survey.marks.noise or text.startswith(_CHAINED):
         return True
     logged_above = index == head + 1 and incident.severity != ERROR
     if TRACEBACK in text:
         return logged_above or log.bodies[last].lstrip().startswith(CHAIN_LINKS)
+    announces = incident.severity >= LOGGED and not incident.located and index == head + 1
+    if announces and exception_in(text) and not exception_in(log.bodies[head]):
+        return True  # under the line that logged it, or the test that it failed
     if _has_stack_under(survey, index):
-        # The exception under a logged error, or the function above a frame of Go's.
+        # An error under a logged line, or the function above a frame of Go's.
         return index == last + 1 and (logged_above or level <= SUSPECT)
-    if level <= SUSPECT and _stack_resumes(survey, head, index):
+    if (level <= SUSPECT or "nested exception" in text) and _stack_resumes(survey, head, index):
         return True
     if last == head and log.bodies[head].rstrip().endswith(":"):
         return index == head + 1 or level < ERROR
@@ -194,16 +197,28 @@ def _continues(survey: Survey, incident: Incident, index: int, last: int, level:
         return index in log.tagged and head in log.tags
     if " expected " in text or (log.bodies[last].endswith((":", " was")) and level < ERROR):
         return True
+    if level <= SUSPECT and index - head <= _LONGEST_MESSAGE and _shares_a_block(survey, incident, index):
+        return True
     if text.startswith("# "):
         return log.bodies[head].lstrip().startswith(("not ok", "# "))
     return index in log.tagged or (bool(_QUOTED.match(text)) and (level < ERROR or text[0] in "E|"))
+
+
+def _shares_a_block(survey: Survey, incident: Incident, index: int) -> bool:
+    """A runner indents a failure's whole message, and its first line no less than the rest."""
+    log = survey.log
+    indented = log.indent(index) == log.indent(incident.head) > 0
+    return (
+        indented and incident.severity >= LOGGED and not incident.located and not is_timed(log.bodies[index])
+    )
 
 
 def _stack_resumes(survey: Survey, head: int, index: int) -> bool:
     """Whether the line is part of an exception's message of several lines, after which its stack goes on."""
     log, frames = survey.log, survey.places.frames
     in_traceback = TRACEBACK in log.bodies[head]
-    if not in_traceback and (index - head > _LONGEST_MESSAGE or not exception_in(log.bodies[head])):
+    opening = log.bodies[head : min(head + 2, index)]
+    if not in_traceback and (index - head > _LONGEST_MESSAGE or not any(map(exception_in, opening))):
         return False
     for later in range(index + 1, min(index + _LONGEST_MESSAGE, len(log))):
         if log.bodies[later].lstrip().startswith(CHAIN_LINKS):

@@ -32,6 +32,10 @@ class LooseLines:
         self.taken: set[int] = set(survey.stops)
         for incident in incidents:
             self.taken.update(range(incident.start, incident.end))
+        # Passing one of these means leaving the matter at hand.
+        self._weighty = {found.head for found in incidents if found.weight >= 0.4} | set(
+            survey.marks.verdicts
+        )
         self._shapes: dict[int, bytes] = {}
         self._counts: Counter[bytes] = Counter()
         self._counted: set[int] = set()
@@ -45,7 +49,7 @@ class LooseLines:
             if score < LEAST:
                 return
             if not self._is_loose(index):
-                score *= decay**0.3 if index in self.taken else 0.998
+                score *= decay if index in self._weighty else 0.999
                 continue
             shape = self._shape(index)
             common = not listed and self._is_common(index)

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 # How any test runner, build tool or shell says that it failed.
 _TALLY = lazy(
     r"(?<![\w.:#/-])(?<!attempt )[1-9]\d* (?:(?:tests?|specs?|checks?|examples?|files?|of \d+ \w+) )?"
-    r"(?:failed|failing|failures?|errors?|FAILED)"
+    r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
     r"(?:$|[,.;:)!]| in | out of| found| generated| TESTS?| \(| *[|/\]])"
     r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)|失[败敗][:：]? ?[1-9]"
     r"|[1-9]\d* ?[件个]失[败敗]"
-    r"|^(?:BUILD|Build|Compilation|Tests?) (?:FAILED|FAILURE|failed)|would be reformatted"
+    r"|^(?:BUILD|Build|Compilation|Tests?) (?:FAILED|FAILURE|failed)|^Result: FAIL|would be reformatted"
     r"|^Code style issues found"
     r"|^(?:\w+ ){0,2}(?:[Bb]uild|merge|check|[Tt]ests?|[Cc]ompilation|evaluation|run) "
     r"(?:has |have )?failed\b|treated as errors"
@@ -33,11 +33,14 @@ _EXIT = lazy(
     r":? '?(-?[1-9]\d*)'?\W{0,3}$|^g?make(?:\[\d+\])?: \*\*\* .* \d+$"
 )
 _PASSING = (
-    r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?):? +)?[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
-    r"(?:passed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures"
+    r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?|SUCCESS! --):? +)?"
+    r"[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
+    r"(?:[Pp]assed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures"
     r"|All (?:\d+ )?(?:tests|checks) passed"
     r"|\[  PASSED  \] \d|Tests run: \d+, Failures: 0, Errors: 0"
 )
+# How most test runners list their failures.
+_NUMBERED_FAILURE = r"\d{1,3}\) \S.*(?=\n\n?(?:  |\t))"
 _LONGEST_TALLY = 200
 
 
@@ -70,6 +73,10 @@ class Marks:
         self.starts, self.titles, self.sections = found["started"], found["title"], found["section"]
         self.ends, self.noise = found["end"], found["noise"]
         self._add_general_verdicts(log, diagnostics)
+        if any(
+            verdict.counts and not verdict.passed and not verdict.tool for verdict in self.verdicts.values()
+        ):
+            self.titles.update(index for index, _ in log.find(_NUMBERED_FAILURE))
 
     def _add_general_verdicts(self, log: Excerpt, diagnostics: Container[int]) -> None:
         for index, level in log.severities.items():
@@ -96,9 +103,7 @@ class Marks:
     def _add(self, log: Excerpt, verdict: Verdict) -> None:
         index = verdict.index
         # What a program logs along the way is no verdict, unless it closes with its totals.
-        logged = is_timed(log.bodies[index]) or log.bodies[index].startswith(
-            ('{"', "level=", "INFO", "DEBUG")
-        )
+        logged = is_timed(log.texts[index]) or log.bodies[index].startswith(('{"', "level=", "INFO", "DEBUG"))
         closes = verdict.counts and index >= len(log) - 2
         if index not in self.titles and index not in self.sections and (closes or not logged):
             self.verdicts.setdefault(index, verdict)

@@ -34,22 +34,24 @@ _PLACE = lazy(
     r"|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
     r"(?::line |:\[?|\(| line )(\d{1,9})"
 )
+_ORIGIN = lazy(r"https?://[^/\s]*/?")
 _WORD_START = lazy(r"[^\s(\[\"'=]+")
 _LIBRARY_PATHS = (
-    "-packages/", "node_modules", "/lib/python", "/Lib/", "/lib/ruby", "/lib/jvm", "/lib/go", "<frozen ",
-    "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/", "/pkg/mod/", "/usr/local/go/",
-    "_testmain.go", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib",
-    "/gems/", "vendor/", "/bin/pytest", "(<anonymous>)", "Native Method", "Unknown Source", "sysdeps/",
-    "libsanitizer", "libc.so", "vg_replace", "/src/runtime/", "/src/testing/", "/src/net/http/", "/src/sync/",
-    "/src/time/", "/src/reflect/",
+    "-packages/", "node_modules", "/lib/python", "/x64/Lib/", "/Programs/Python/", ":/Python", "/lib/ruby",
+    "/lib/jvm", "/lib/go", "<frozen ", "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/",
+    "/pkg/mod/", "/usr/local/go/", "_testmain.go", "/usr/include", "/usr/lib", "/usr/share",
+    "/usr/local/include", "/usr/local/lib", "/gems/", "vendor/", "/bin/pytest", "(<anonymous>)",
+    "Native Method", "Unknown Source", "sysdeps/", "libsanitizer", "libc.so", "vg_replace", "/src/runtime/",
+    "/src/testing/", "/src/net/http/", "/src/sync/", "/src/time/", "/src/reflect/",
 )  # fmt: skip
 _LIBRARY_PACKAGES = (
     "java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "junit.", "reactor.",
     "worker.", "io.netty.", "com.google.inject.", "com.google.common.truth.", "org.junit.", "org.gradle.",
     "org.springframework.", "org.hibernate.", "org.codehaus.", "org.eclipse.", "org.assertj.",
     "org.hamcrest.", "org.mockito.", "org.testng.", "org.opentest4j.", "org.apache.maven.",
-    "org.apache.catalina.", "org.apache.tomcat.", "org.apache.coyote.", "System.", "Microsoft.", "Xunit.",
-    "NUnit.",
+    "org.apache.catalina.", "org.apache.tomcat.", "org.apache.coyote.", "org.h2.", "org.postgresql.",
+    "com.mysql.", "com.zaxxer.", "com.fasterxml.", "okhttp3.", "groovy.", "android.", "System.", "Microsoft.",
+    "Xunit.", "NUnit.",
 )  # fmt: skip
 
 
@@ -83,7 +85,7 @@ class Places:
 
     def place(self, index: int) -> Place | None:
         """The first file and line that the line names, relative to the workspace if it lies there."""
-        for word in _words_with_digits(self._log.bodies[index][:600]):
+        for word in _words_with_digits(_ORIGIN.sub("", self._log.bodies[index][:600])):
             if match := _PLACE.search(word):
                 path = (match[1] or match[3]).replace("\\", "/").removeprefix("file://").removeprefix("./")
                 if self._workspace:

@@ -21,14 +21,21 @@ _CARRIERS = (
 )
 _TAG_STARTS = ("[", "##[", "npm ")
 _TAG = lazy(r"(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\] ?|npm (ERR!|error|WARN|warn) ?")
-_SERVICE_NAME = lazy(r"[a-z][\w.-]{0,40} +\| ?")
+# docker compose and syslog, when nearly every line has one.
+_SERVICE_NAME = lazy(r"[a-z][\w.-]{0,40} +\| ?|[\w.-]{1,60} [\w./()-]{1,60}\[\d+\]: ?")
 _EXCEPTION_GROUP = "+ Exception Group Traceback"
+
+
+def names_sources(lines: list[str]) -> bool:
+    """Whether the lines come from several programs, and each says from which."""
+    probe = lines[:200]
+    named = [line for line in probe if " |" in line or "]:" in line]
+    return sum(bool(_SERVICE_NAME.match(line)) for line in named) > len(probe) * 0.7
 
 
 def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
     """The bare lines, and by index the severity that a tag such as `[ERROR]` gave a line."""
-    probe = lines[:200]
-    if sum(" |" in line and bool(_SERVICE_NAME.match(line)) for line in probe) > len(probe) * 0.7:
+    if names_sources(lines):
         lines = [line[found.end() :] if (found := _SERVICE_NAME.match(line)) else line for line in lines]
     text = b"\n".join([b"", *map(str.encode, lines)])
     if carriers := sorted({prefix for literal, prefix in _CARRIERS if literal.encode() in text}):

@@ -9,6 +9,7 @@ from compactor.formats.log.anatomy import weigh_lines
 from compactor.formats.log.loose_lines import LooseLines
 from compactor.formats.log.scores import KEY, Scores
 from compactor.formats.log.severity import FATAL, LOGGED, PLAIN, SUSPECT, WARNING, logged_level
+from compactor.formats.log.stacks import companion
 from compactor.formats.log.steps import Step, last_prompt
 from compactor.formats.log.templates import family, message, template
 
@@ -35,7 +36,7 @@ def rank_lines(found: Findings, focus: Focus | None) -> list[Piece]:
     ranking.add_verdicts()
     ranking.add_fatal_lines()
     if found.census and found.passed is not False:
-        ranking.add_ends()
+        ranking.add_service()
     else:
         ranking.add_steps()
     ranking.add_news()
@@ -130,8 +131,12 @@ class _Ranking:
         if job.title is not None:
             self.scores.offer(job.title, 0.62)
 
-    def add_ends(self) -> None:
-        """A service's first and last lines, which tell how it started and whether it stopped."""
+    def add_service(self) -> None:
+        """An example of each of a service's errors, the rarest first, and its first and last lines."""
+        examples = [found for found in self._incidents if found.similar or found.weight > 0.24]
+        examples.sort(key=lambda found: (-min(found.severity, LOGGED), found.similar))
+        for nth, incident in enumerate(examples):
+            self.scores.offer(incident.message, 0.65 * 0.95**nth, incident.similar)
         lines = range(len(self._log))
         self._loose.fade(lines[:4], 0.4, 0.6)
         self._loose.fade(lines[:-7:-1], 0.5, 0.6)
@@ -183,6 +188,10 @@ class _Ranking:
                 scores.parents[index] = root
             if worth >= 0.75 and incident.severity > WARNING:
                 scores.wide.add(index)
+        for frame in self._survey.places.frames.intersection(range(incident.start, incident.end)):
+            line = companion(self._survey, frame)
+            if line in scores.parents and line not in core and line not in self._survey.places.frames:
+                scores.parents[line] = frame
         if incident.heading is not None:
             scores.parents[root] = incident.heading
         if incident.start - 1 in self._survey.marks.ends and self._is_telling(incident.start - 1):
@@ -206,7 +215,7 @@ class _Ranking:
         if self._passed:
             self._loose.fade(before[:6], 0.25, 0.7)
             return
-        inside = [found for found in self._incidents if step.start <= found.head <= step.anchor]
+        inside = [found for found in self._incidents if step.start <= found.head < step.anchor]
         # With no clear error in it, a step's warnings, last words and script are all there is to go by.
         explained = bool(inside) and inside[0].weight >= _CLEAR
         if not explained:

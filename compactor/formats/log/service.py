@@ -28,9 +28,13 @@ _LEVEL_FIELDS = (
     ),
     lazy(rb"(?:level|severity|levelname|lvl)\"?[=:] ?\"?(\w{1,12})"),
     lazy(rb"\[(debug|info|notice|warn|warning|error|crit|critical|alert|emerg) *\]"),
+    lazy(rb"\n([IWEF])\d{4} "),
     lazy(rb"HTTP/[\d.]+\" (\d)\d\d "),
 )
-_NUMERIC_LEVELS = {"10": "trace", "20": "debug", "30": "info", "40": "warn", "50": "error", "60": "fatal"}
+_LEVEL_NAMES = {
+    "10": "trace", "20": "debug", "30": "info", "40": "warn", "50": "error", "60": "fatal",
+    "I": "info", "W": "warn", "E": "error", "F": "fatal",
+}  # fmt: skip
 # Deleting hex digits too makes lines equal that differ in an id.
 _VARYING = b"0123456789abcdef"
 _COMMONEST = 6
@@ -121,7 +125,7 @@ class Census:
         for raw, count in self._levels.items():
             name = raw.decode()
             if name.lower() in LEVELS:
-                levels[f"{name}xx" if len(name) == 1 else _NUMERIC_LEVELS.get(name, name)] += count
+                levels[_LEVEL_NAMES.get(name, f"{name}xx" if len(name) == 1 else name)] += count
         worst_first = sorted(
             levels, key=lambda name: (-LEVELS[name.removesuffix("xx").lower()], -levels[name], name)
         )

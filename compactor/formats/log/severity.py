@@ -55,6 +55,7 @@ _FAILURE_OPENERS = {
     "error",
     "Failed",
     "Failure",
+    "TIMEOUT",
     "Aborted",
     "Aborting",
 }
@@ -63,13 +64,14 @@ _FAILURE_AT = lazy(
     rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \()|(?<=::)Error\)$"
     rb"|(?<=[ :])FAIL(?:ED[:! ]|: )"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR|(?<=\*\*\*)[FET]"
-    rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c\x98|(?<=\x80 )Traceback"
+    rb"|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c[\x98\x96]|(?<=\x80 )Traceback"
 )
 _CRASH = lazy(
     r"^(?:panic: |fatal error: |Fatal Python error|(?:PHP )?Fatal error|Exception in thread |Uncaught "
     r"|Unhandled [eE]xception|terminate called|WARNING: DATA RACE)|' (?:\(\d+\) )?panicked at|: \w+Sanitizer"
     r"|Segmentation fault|core dumped|(?:^|\d )(?:Killed|Aborted|Bus error|Terminated)(?:$|  |: \d)|OOMKilled"
-    r"|OutOfMemoryError|[Oo]ut of memory|has overflowed its stack|\+ Timeout \+|\bSIG(?:SEGV|ABRT|KILL|BUS)\b"
+    r"|OutOfMemoryError|[Oo]ut of memory|has overflowed its stack|Timeout \(\d+:"
+    r"|\+ Timeout \+|\bSIG(?:SEGV|ABRT|KILL|BUS)\b"
 )
 # The rest are matched from the end of a word, in lower case.
 _LABEL_END = lazy(
@@ -151,7 +153,7 @@ def severity(line: str) -> int:
     if level == PLAIN:
         told = signs.trouble and not text.startswith("{") and '" ' not in text
         return SUSPECT if told and (signs.failure or "fail" in text or not text.isascii()) else PLAIN
-    opener = text[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
+    opener = text.removeprefix("• ")[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
     if opener in _FAILURE_OPENERS or (text.endswith(".") and (text.startswith("! ") or ": *** " in text)):
         return ERROR
     if signs.label:

@@ -19,6 +19,7 @@ _EXCEPTION = lazy(
 )
 _THREADS = ("goroutine", "thread", "current thread", "previous", "extension modules")
 _LIBRARY_FRAMES = (0.3, 0.16, 0.12)
+_ONLY_LIBRARY_FRAMES = (0.5, 0.45, 0.42, 0.4, 0.38, 0.36, 0.3, 0.25)
 
 
 def exception_in(body: str) -> str:
@@ -71,9 +72,12 @@ def weigh_frames(survey: Survey, incident: Incident) -> dict[int, float]:
     worth: dict[int, float] = {}
     seen = set()
     stacks = sorted(_stacks(survey, incident), key=lambda stack: incident.where not in stack)
-    for position, stack in enumerate(stacks):
+    # With none of the workspace's frames, the library's are all there is.
+    library_frames = _LIBRARY_FRAMES if own else _ONLY_LIBRARY_FRAMES
+    position = 0
+    for stack in stacks:
         # Each exception of a chain matters, but hardly any of a hundred threads.
-        share = 1.0 if not position else 0.9 if incident.chain else 0.75 * 0.8**position
+        share = 1.0 if not position else 0.9 if incident.chain else 0.85 * 0.9**position
         depth = 0
         for nth, index in enumerate(stack[::-1] if _is_outermost_first(bodies[stack[0]]) else stack):
             text = bodies[index].strip().partition(" +0x")[0]
@@ -83,13 +87,14 @@ def weigh_frames(survey: Survey, incident: Incident) -> dict[int, float]:
             elif index in own:
                 value = 0.3 + 0.42 * 0.88**depth if depth else 0.82
                 depth += 1
-            elif nth < len(_LIBRARY_FRAMES) and position < 3 and _names_a_line(text):
-                value = _LIBRARY_FRAMES[nth]
+            elif nth < len(library_frames) and position < 3 and _names_a_line(text):
+                value = library_frames[nth]
             seen.add(text)
             worth[index] = value * share
-            companion = _companion(survey, index)
-            if companion is not None and incident.head != companion < incident.end:
-                worth[companion] = value * share * (0.9 if companion < index else 0.75)
+            beside = companion(survey, index)
+            if beside is not None and incident.head != beside < incident.end:
+                worth[beside] = value * share * (0.9 if beside < index else 0.75)
+        position += depth > 0 or not own or not position  # a stack with nothing new takes no turn
     return worth
 
 
@@ -123,7 +128,7 @@ def _is_outermost_first(frame: str) -> bool:
     return ".py" in frame and ('File "' not in frame or ", in " in frame or " in " not in frame)
 
 
-def _companion(survey: Survey, frame: int) -> int | None:
+def companion(survey: Survey, frame: int) -> int | None:
     """The line that goes with a frame: Python's source below it, or Go's and Rust's function above."""
     log = survey.log
     body = log.bodies[frame].strip()

@@ -15,12 +15,12 @@ _LEADING_PLACE = lazy(
 _CODE = lazy(
     r"\b[A-Z]{1,5}\d{3,5}\b|(?:HTTP(?:/[\d.]+\"?)?|[Ss]tatus|[Cc]ode|[Ee]rrno|signal)\W{1,3}\d{1,5}\b"
 )
-_IN_NAMES = frozenset("0123456789/\\@")
+_IN_NAMES = frozenset("0123456789\\@")
 _QUOTED = lazy(r"\"[^\"]*\"(?!:)|'(?<!\w')[^']*'|`[^`]*`|‘[^’]*’")
 _IDENTIFIER = lazy(r"\b(?:0x)?[0-9a-f]{7,}\b|[0-9a-f]{4}(?:-[0-9a-f]{4}){2}")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
-_CLOCK = lazy(r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| ?[+-]\d\d:?\d\d)?\]?")
+_CLOCK = lazy(r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| ?[+-]\d\d:?\d\d| +\d+ \S+\.go:\d+)?\]?")
 
 
 def template(text: str) -> str:
@@ -53,5 +53,10 @@ def cause(said: str) -> str:
 def family(said: str) -> str:
     """Equal for messages that differ only in names, paths and numbers."""
     words = _QUOTED.sub("", said[:200]).split()
-    plain = [word for word in words if _IN_NAMES.isdisjoint(word)]
+    plain = [word for word in words if _IN_NAMES.isdisjoint(word) and not _is_path(word)]
     return " ".join(plain[:7] + (_CODE.findall(said)[:1] if len(plain) < len(words) else []))
+
+
+def _is_path(word: str) -> bool:
+    """As against the name of a rule, such as `style/no-tabs`."""
+    return "/" in word and ("." in word or "/" in word[:2])

@@ -81,11 +81,13 @@ def _is_failure(survey: Survey, incident: Incident, is_service: bool, after_pass
         return True
     if not is_service and _GIVES_UP.match(head) and not incident.similar and not incident.has_stack:
         return True
+    after = [body for body in log.bodies[incident.end : incident.end + 60] if body.strip()]
+    if is_service and log.names_sources and len(after) > _LAST_WORDS:
+        return False  # one process of several died, and the others went on
     if incident.severity == FATAL and (after_pass or any(sign in head for sign in _ENDS_THE_PROCESS)):
         return True
     if head.lstrip().startswith(TRACEBACK) and not incident.similar and _leaves_the_script(survey, incident):
         return True
-    after = [body for body in log.bodies[incident.end : incident.end + 60] if body.strip()]
     if len(after) > _LAST_WORDS or len(log) - incident.end > 60:
         return False
     if is_service:

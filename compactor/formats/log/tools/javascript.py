@@ -32,13 +32,14 @@ TOOLS = (
     Tool(
         "TAP",
         ("\nTAP version ", "\nnot ok ", "\nResult: PASS", "\nResult: FAIL", "\nℹ fail ", "\n# fail "),
-        failed=r"[#ℹ] ((?:fail|cancelled) +[1-9]\d*)$|Result: FAIL|Bail out!",
+        failed=r"[#ℹ] ((?:fail|cancelled) +[1-9]\d*)$|Result: FAIL$|Bail out!",
         passed=r"[#ℹ] (pass +[1-9]\d*)$|Result: PASS",
         title=r"not ok \d+(?!.*# (?:TODO|SKIP))|# +Failed test ",
         noise=r"duration_ms: |failureType: |type: 'test'|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'"
         r"|(?:---|\.\.\.)$",
     ),
     Tool("tsc", ("error TS",), failed=r"(Found [1-9]\d* errors?(?: in \d+ files)?)(?:\.| in (?!\d)|$)"),
+    Tool("stylelint", ("  ✖  ",), failed=r"✖ (\d+ problems? \([1-9].*)"),
     Tool(
         "eslint",
         (" problems (", " problem ("),

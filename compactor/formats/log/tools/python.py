@@ -35,6 +35,7 @@ TOOLS = (
         ("\nFAILED (", "\nOK\n", "\nOK ("),
         failed=r"FAILED \(((?:failures|errors|unexpected).*)\)$",
         passed=r"(Ran [1-9]\d* tests?) in \S+\n\nOK\b",
+        unit="run",
         section=r"(?:ERROR|FAIL): \w+ \(\S+\)",
         end=r"Ran \d+ tests? in |={60,}$",
     ),

@@ -7,16 +7,20 @@ from compactor.formats.log.tools.tool import Tool
 TOOLS = (
     Tool(
         "cargo test",
-        ("test result: ", " tests run: "),
-        failed=r"test result: FAILED\. (\d+ passed; \d+ failed)"
-        r"|Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
-        passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|Summary \[.*\] (\d+ tests? run: .*)"
-        r"|test result: ok",
+        ("test result: ",),
+        failed=r"test result: FAILED\. (\d+ passed; \d+ failed)",
+        passed=r"test result: ok\. ([1-9]\d* passed; 0 failed)|test result: ok",
         unit="suite",
         started=r"running \d+ tests?$",
         section=r"---- \S.* stdout ----$",
         end=r"failures:$",
         noise=r"note: (?:run with `RUST_BACKTRACE|Some details are omitted)|failures:$",
+    ),
+    Tool(
+        "nextest",
+        (" tests run: ", " test run: "),
+        failed=r"Summary \[.*\] (.* [1-9]\d* (?:failed|timed out).*)",
+        passed=r"Summary \[.*\] (\d+ tests? run: .*)",
     ),
     Tool(
         "cargo",
