@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 BLOCK_SIZE = 256 * 1024
+_TRIM_EVERY = 32_000_000
 
 
 class SavedTrace:
@@ -46,10 +47,16 @@ class Source:
 def even_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Blocks of one size, so that the timing of a pipe cannot change the output."""
     held: list[bytes] = []
-    size = 0
+    size = untrimmed = 0
     for chunk in chunks:
         held.append(chunk)
         size += len(chunk)
+        untrimmed += len(chunk)
+        if untrimmed > _TRIM_EVERY:
+            from compactor.reading.heap import trim_heap
+
+            trim_heap()
+            untrimmed = 0
         if size >= BLOCK_SIZE:
             data = b"".join(held)
             whole = size - size % BLOCK_SIZE
