@@ -55,3 +55,6 @@ class WordFinder:
     def find(self, data: bytes) -> list[tuple[int, int, int]]:
         """(index into `words`, start, end) of each occurrence, left to right, the longest word first."""
         return self._automaton.find_matches_as_indexes(data)
+
+    def present(self, data: bytes) -> set[str]:
+        return {self.words[word] for word, _, _ in self.find(data)}

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     import re
     from collections.abc import Sequence
 
+# Nearly all escapes are these, which a plainer pattern removes faster.
+_COLOUR = lazy(r"\x1b\[[0-9;]{0,64}+[mK]")
 _ESCAPE = lazy(
     r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor
     r"|[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # hyperlinks, titles
@@ -20,9 +22,10 @@ _CARET_COLOUR = lazy(r"\^\[\[[0-9;]{0,32}[mK]")
 # Jenkins hides serialised objects in concealed text.
 _CONSOLE_NOTE = lazy(r"\x1b\[8mha:[^\x1b\n]{0,8192}")
 _OVERSTRUCK = lazy(r"[^\n\x08]\x08")
-_CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
-# Every control character has one of these in its UTF-8 form, and most text has none.
-_SUSPICIOUS_BYTES = bytes([*range(9), *range(11, 32), 127, 0xC2])
+_CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Most text has none, which its bytes show faster than the pattern does.
+_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_C1_CONTROL = lazy(rb"\xc2[\x80-\x9f]")
 
 _NEVER_OVERDRAWN = ("rror:", "ERROR", "FAIL", "FATAL")
 _FOLD_MARKS = ("travis_", "section_start:", "section_end:")
@@ -41,8 +44,8 @@ _STAMPS = (
 def clean(text: str) -> str:
     """Text as a terminal would leave it, with as many lines as before and no control but tab and LF."""
     if "\x1b" in text:
-        if "\x1b[8mha:" in text:
-            text = _CONSOLE_NOTE.sub("", text)
+        text = _COLOUR.sub("", _CONSOLE_NOTE.sub("", text) if "\x1b[8mha:" in text else text)
+    if "\x1b" in text:
         if "[1G" in text or "[0G" in text or "\x1b[G" in text:
             text = _TO_FIRST_COLUMN.sub("\r", text)
         text = _ESCAPE.sub("", text)
@@ -53,9 +56,9 @@ def clean(text: str) -> str:
     if "\x08" in text:
         text = _OVERSTRUCK.sub("", text)
     data = text.encode("utf-8", "surrogatepass")
-    if len(data.translate(None, _SUSPICIOUS_BYTES)) < len(data) or "\ufeff" in text:
-        return _CONTROL.sub("", text)
-    return text
+    if len(data.translate(None, _ASCII_CONTROLS)) < len(data) or (0xC2 in data and _C1_CONTROL.search(data)):
+        text = _CONTROL.sub("", text)
+    return text.replace("\ufeff", "")
 
 
 def _last_drawn(line: str) -> str:

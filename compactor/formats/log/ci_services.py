@@ -31,8 +31,14 @@ class Service:
         background: float,
         late: bool = False,
     ) -> None:
-        self.signs, self.start, self.failure, self.clean_up = signs, start, failure, clean_up
-        self.success, self.job, self.background, self.late = success, job, background, late
+        self.signs, self.background, self.late = signs, background, late
+        self.patterns = {
+            "failure": failure,
+            "success": success,
+            "clean_up": clean_up,
+            "start": start,
+            "job": job,
+        }
 
 
 SERVICES = (

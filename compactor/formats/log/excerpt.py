@@ -9,7 +9,7 @@ from itertools import accumulate
 from compactor.formats.log.alarms import alarm_spans
 from compactor.formats.log.prefixes import names_sources, strip_prefixes
 from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
-from compactor.formats.log.unfolding import go_test_output, unfold_stack
+from compactor.formats.log.unfolding import go_test_output, is_folded, unfold_stack
 from compactor.formats.log.words import alarm_finder
 from compactor.reading.unwrap import clean
 
@@ -51,7 +51,7 @@ class Excerpt:
         self.remainders: set[int] = set()
         self.parts: dict[int, int] = {}
         self.part_counts: dict[int, int] = {}
-        if any("\\n" in text for text in self.texts):
+        if any(is_folded(text) for text in self.texts if "\\n" in text):
             self._unfold()
         self.bodies = self.stamped = self.texts
         if stamp:
@@ -66,6 +66,7 @@ class Excerpt:
         starts = [body[:REACH] for body in self.bodies]
         self._joined = "\n" + "\n".join(starts) + "\n"
         self._starts = list(accumulate([len(start) + 1 for start in starts], initial=0))
+        self._encoded = b"\n".join([b"", *map(str.encode, self.bodies), b""])
         self._judge()
 
     def __len__(self) -> int:
@@ -78,9 +79,17 @@ class Excerpt:
         for match in re.finditer(rf"\n[ \t]*+(?:{pattern})", self._joined, re.MULTILINE):
             yield bisect_right(self._starts, match.start()) - 1, match
 
+    def find_roles(self, patterns: dict[str, str]) -> Iterator[tuple[int, str, str, str | None]]:
+        """`find` for several patterns in one pass: (index, the first role that fits, what its pattern
+        matched, the pattern's own group if one took part)."""
+        either = "|".join(f"(?P<{role}>{pattern})" for role, pattern in patterns.items() if pattern)
+        for index, match in self.find(either):
+            whole, *inner = (group for group in match.groups() if group is not None)
+            yield index, match.lastgroup or "", whole, inner[0] if inner else None
+
     def words(self, finder: WordFinder) -> set[str]:
         """Those of the finder's words that occur."""
-        return {finder.words[word] for word, _, _ in finder.find(self._joined.encode())}
+        return finder.present(self._encoded)
 
     def holding(self, words: Iterable[str]) -> list[int]:
         """The indices of the lines that hold one of a few literal words."""
@@ -127,7 +136,7 @@ class Excerpt:
         self.numbers, self.texts = numbers, texts
 
     def _judge(self) -> None:
-        block = b"\n".join([b"", *map(str.encode, self.bodies), b""])
+        block = self._encoded
         index, counted = -1, 0
         judged: dict[str, int] = {}
         for start, _, _ in alarm_spans(block, alarm_finder()):

@@ -76,7 +76,7 @@ class LooseLines:
         for index in indices:
             if not self._survey.log.bodies[index].strip():
                 continue
-            if self._is_loose(index) and not self._is_common(index):
+            if not self._is_common(index) and self._is_loose(index):
                 island.append(index)
                 continue
             if island and row >= 3 and len(island) <= _LONGEST_ISLAND:

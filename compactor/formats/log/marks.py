@@ -9,7 +9,6 @@ from compactor.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import re
     from collections.abc import Container
 
     from compactor.formats.log.excerpt import Excerpt
@@ -60,18 +59,20 @@ class Marks:
 
     def __init__(self, log: Excerpt, diagnostics: Container[int]) -> None:
         self.verdicts: dict[int, Verdict] = {}
-        found: dict[str, set[int]] = {role: set() for role in ("started", "title", "section", "end", "noise")}
-        for tool in tools_in(log):
+        found: dict[str, set[int]] = {role: set() for role in ("started", "title", "section", "end")}
+        tools = tools_in(log)
+        for tool in tools:
             if tool.refine:
                 tool.refine(log)
-            for role, pattern in tool.patterns.items():
-                for index, match in log.find(pattern):
-                    if role in found:
-                        found[role].add(index)
-                    elif index not in self.verdicts:
-                        self.verdicts[index] = _tool_verdict(index, match, role == "passed", tool)
+            for index, role, whole, quote in log.find_roles(tool.patterns):
+                if role in found:
+                    found[role].add(index)
+                elif index not in self.verdicts:
+                    self.verdicts[index] = Verdict(index, role == "passed", (quote or whole).strip(), tool)
+                    self.verdicts[index].quoted = quote is not None
         self.starts, self.titles, self.sections = found["started"], found["title"], found["section"]
-        self.ends, self.noise = found["end"], found["noise"]
+        self.ends = found["end"] | self.starts
+        self.noise = {index for index, _ in log.find("|".join(tool.noise for tool in tools if tool.noise))}
         self._add_general_verdicts(log, diagnostics)
         if any(
             verdict.counts and not verdict.passed and not verdict.tool for verdict in self.verdicts.values()
@@ -107,9 +108,3 @@ class Marks:
         closes = verdict.counts and index >= len(log) - 2
         if index not in self.titles and index not in self.sections and (closes or not logged):
             self.verdicts.setdefault(index, verdict)
-
-
-def _tool_verdict(index: int, match: re.Match[str], passed: bool, tool: Tool) -> Verdict:
-    verdict = Verdict(index, passed, match[match.lastindex or 0].strip(), tool)
-    verdict.quoted = bool(match.lastindex)
-    return verdict

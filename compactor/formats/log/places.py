@@ -24,11 +24,12 @@ _FRAME = (
     r"|:\d+:in [`'][^\n:]*')$"  # Ruby
 )
 _DIAGNOSTIC = (
-    rf"(?:[we]: (?:file://)?)?({_FILE})(?::\[?|\()\d+"
-    r"(?:([:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{1,200}')?(?::| -)? +(\S[^\n]{0,40})"
+    rf"(?:[we]: (?:file://)?)?(?P<file>{_FILE})(?::\[?|\()\d+"
+    r"(?:(?P<column>[:,]) ?\d+[\])]?|\)|:in [`'][^'\n]{1,200}')?(?::| -)? +(?P<said>\S[^\n]{0,40})"
 )
 _ARROW = r"(?:-->|[┌╭]─\[?) ?\S+:\d"
 _DIFF = r"--- \S.*(?=\n *\+\+\+ )|Diff in \S"
+_ANY_PLACE = f"(?P<frame>{_FRAME})|(?P<arrow>{_ARROW})|(?P<diff>{_DIFF})|{_DIAGNOSTIC}"
 _PLACE = lazy(
     r"File \"([^\"]{1,400})\", line (\d+)"
     r"|((?:[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.\w{1,10}|\w*[Mm]akefile|Dockerfile)"
@@ -73,14 +74,14 @@ class Places:
 
     def __init__(self, log: Excerpt, workspace: str) -> None:
         self._log, self._workspace = log, workspace
-        self.frames = {index for index, _ in log.find(_FRAME)}
-        self.diagnostics = {
-            index: (bool(match[2]), match[3])
-            for index, match in log.find(_DIAGNOSTIC)
-            if index not in self.frames and _is_file(match[1])
-        }
-        self.arrows = {index for index, _ in log.find(_ARROW)}
-        self.diffs = {index for index, _ in log.find(_DIFF)} if log.holding(("+++ ", "Diff in ")) else set()
+        self.diagnostics: dict[int, tuple[bool, str]] = {}
+        kinds: dict[str | None, set[int]] = {"frame": set(), "arrow": set(), "diff": set()}
+        for index, match in log.find(_ANY_PLACE):
+            if match.lastgroup in kinds:
+                kinds[match.lastgroup].add(index)
+            elif _is_file(match["file"]):
+                self.diagnostics[index] = (bool(match["column"]), match["said"])
+        self.frames, self.arrows, self.diffs = kinds["frame"], kinds["arrow"], kinds["diff"]
         self._owners: dict[str, int] = {}
 
     def place(self, index: int) -> Place | None:

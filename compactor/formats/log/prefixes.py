@@ -5,20 +5,24 @@ from __future__ import annotations
 import re
 
 from compactor.formats.log.severity import LEVELS
-from compactor.patterns import lazy
+from compactor.patterns import WordFinder, lazy
 
-# (a literal that the log must hold, the prefix)
-_CARRIERS = (
-    ("\n#", r"#\d+ \d+\.\d+ "),  # BuildKit
-    ("1  | ", r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"),  # docker compose
-    ("1 | ", r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"),
-    ("\n[pod/", r"\[pod/[^\]]{1,200}\] "),  # kubectl
-    (":test: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),  # monorepo runners
-    (":build: ", r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "),
-    (" [j", r" +\[(?:javac|junit|java)\] "),  # Ant
-    (": Test command: ", r"\d+: "),  # ctest -V
-    ("== Memcheck", r"==\d+== "),  # Valgrind
-)
+_COMPOSE = r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"
+_ANT = r" +\[(?:javac|junit|java)\] "
+_MONOREPO = r"[@a-z][\w@/.-]{0,60}:[a-z][\w:-]{1,30}: "
+# By a literal that the log must hold, the prefix.
+_CARRIERS = {
+    "] RUN ": r"#\d+ \d+\.\d+ ",  # BuildKit
+    "1  | ": _COMPOSE,
+    "1 | ": _COMPOSE,
+    "\n[pod/": r"\[pod/[^\]]{1,200}\] ",  # kubectl
+    ":test: ": _MONOREPO,
+    ":build: ": _MONOREPO,
+    " [javac] ": _ANT,
+    " [junit] ": _ANT,
+    ": Test command: ": r"\d+: ",  # ctest -V
+    "== Memcheck": r"==\d+== ",  # Valgrind
+}
 _TAG_STARTS = ("[", "##[", "npm ")
 _TAG = lazy(r"(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\] ?|npm (ERR!|error|WARN|warn) ?")
 # docker compose and syslog, when nearly every line has one.
@@ -37,8 +41,9 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
     """The bare lines, and by index the severity that a tag such as `[ERROR]` gave a line."""
     if names_sources(lines):
         lines = [line[found.end() :] if (found := _SERVICE_NAME.match(line)) else line for line in lines]
-    text = b"\n".join([b"", *map(str.encode, lines)])
-    if carriers := sorted({prefix for literal, prefix in _CARRIERS if literal.encode() in text}):
+    finder = WordFinder((*_CARRIERS, _EXCEPTION_GROUP))
+    present = finder.present(b"\n".join([b"", *map(str.encode, lines)]))
+    if carriers := sorted({_CARRIERS[literal] for literal in present & _CARRIERS.keys()}):
         match = re.compile("|".join(carriers)).match
         lines = [line[found.end() :] if (found := match(line)) else line for line in lines]
     bodies = list(lines)
@@ -49,7 +54,7 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
             bodies[index], tags[index] = line[tag.end() :], LEVELS[(tag[1] or tag[2]).lower().rstrip("!")]
         elif line.lstrip(" ").startswith("│"):  # the edge of a box is as good as indentation
             bodies[index] = line.replace("│", " ", 1).removesuffix("│").rstrip()
-    if _EXCEPTION_GROUP.encode() in text:
+    if _EXCEPTION_GROUP in present:
         for index in range(len(bodies)):
             _open_exception_group(bodies, index)
     return bodies, tags

@@ -27,6 +27,7 @@ _IN_ONE_LINE = 800
 _CLEAR = 0.7
 _LAST_WORDS = 8
 _NEAR = 60
+_FAR = 400
 _FARTHEST = 1_500
 
 
@@ -110,7 +111,7 @@ class _Ranking:
                 self._loose.fade(range(index - 1, max(-1, index - 3), -1), 0.3, 0.7)
             if nth < 3 and not verdict.passed and not verdict.tool:
                 # An unknown tool's failures stand above its totals, in a form that we may not know.
-                self._loose.fade(range(index - 1, max(-1, index - _FARTHEST), -1), 0.55 * 0.8**nth, 0.96)
+                self._loose.fade(range(index - 1, max(-1, index - _FAR), -1), 0.55 * 0.8**nth, 0.96)
 
     def add_fatal_lines(self) -> None:
         """A rare line that calls itself fatal is never background."""
@@ -234,6 +235,7 @@ class _Ranking:
         if placed:
             self._loose.fade(before[:_NEAR], share * 0.42, 0.91)
         else:
+            before = before[:_FAR] if explained else before
             self._loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
             self._loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))
         self._loose.fade(range(step.start, min(step.anchor, step.start + 120)), share * 0.36, 0.72)

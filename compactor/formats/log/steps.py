@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _CLEAN_UP = 0.12
 _AFTER_AN_ERROR = 10
 _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code)?|non-zero code):? '?(\d+)")
+_DOCKER_ERROR = lazy(r"#(\d+) ERROR[: ]")
 _DOCKER_STEP = lazy(r"#(\d+) ")
 
 
@@ -58,12 +59,13 @@ class Job:
         self._read_docker_steps(log)
 
     def _read_steps(self, log: Excerpt, service: Service) -> None:
-        names = _named_lines(log, service.start)
-        failures = _named_lines(log, service.failure)
-        clean_ups = set(_named_lines(log, service.clean_up))
-        self.succeeded = any(log.find(service.success))
-        self.finished = bool(clean_ups)
-        self.title = next(iter(_named_lines(log, service.job)), None)
+        found: dict[str, dict[int, str]] = {role: {} for role in service.patterns}
+        for index, role, _, name in log.find_roles(service.patterns):
+            found[role][index] = name or ""
+        names, failures = found["start"], found["failure"]
+        clean_ups = {*found["clean_up"], *found["success"]}
+        self.succeeded, self.finished = bool(found["success"]), bool(clean_ups)
+        self.title = next(iter(found["job"]), None)
         # Travis names a command again when it ends, and the next one starts on the line after.
         ends = {index + 1 for index, name in failures.items() if name and not service.late}
         starts = sorted({0, *names, *clean_ups, *ends} - {len(log)})
@@ -111,7 +113,8 @@ class Job:
 
     def _read_docker_steps(self, log: Excerpt) -> None:
         """BuildKit runs its steps side by side, and numbers each line with its step."""
-        errors = {match[1]: index for index, match in log.find(r"#(\d+) ERROR[: ]")}
+        marked = (_DOCKER_ERROR.match(log.texts[index]) for index in log.severities)
+        errors = {error[1]: index for index, error in zip(log.severities, marked, strict=True) if error}
         if not errors:
             return
         heads: dict[str, int] = {}
@@ -131,10 +134,6 @@ class Job:
 def _exit_code(log: Excerpt, index: int) -> str:
     code = _EXIT_CODE.search(log.bodies[index][-200:])
     return code[1] if code else ""
-
-
-def _named_lines(log: Excerpt, pattern: str) -> dict[int, str]:
-    return {index: match[1] if match.lastindex else "" for index, match in log.find(pattern)}
 
 
 def _ends_on_an_error(log: Excerpt, step: Step) -> bool:

@@ -11,6 +11,10 @@ _STRING_BODY = lazy(r'(?:[^"\\]++|\\.)*+')
 _MOST_PARTS = 400
 
 
+def is_folded(text: str) -> bool:
+    return '"Output":"' in text or _ESCAPED_STACK.search(text) is not None
+
+
 def go_test_output(text: str) -> str | None:
     """The line that an event of `go test -json` wraps."""
     start, (_, field, rest) = text.find("{"), text.partition('"Output":"')

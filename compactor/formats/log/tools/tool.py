@@ -41,8 +41,6 @@ class Tool:
         refine: Callable[[Excerpt], None] | None = None,
     ) -> None:
         self.name, self.signs, self.drives, self.refine = name, signs, drives, refine
-        self.unit = unit
-        self.patterns = {
-            "failed": failed, "passed": passed, "started": started, "title": title, "section": section,
-            "end": end, "noise": noise,
-        }  # fmt: skip
+        self.unit, self.noise = unit, noise
+        self.patterns = {"failed": failed, "passed": passed, "started": started}
+        self.patterns |= {"title": title, "section": section, "end": end}
