@@ -76,3 +76,25 @@ def test_a_service_log_has_levels_span_and_templates():
 def test_a_stack_in_a_json_line_is_unfolded():
     lines = LOGS["service-jsonl-pino"].shrink().text.splitlines()
     assert any(line.startswith("    at ") for line in lines)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [lambda data: data.replace(b"\n", b"  \n"), lambda data: data.rstrip(b"\n")],
+    ids=["trailing-spaces", "no-final-newline"],
+)
+def test_resaving_changes_no_summary(resave):
+    def summary(case, data):
+        return case.shrink(data, tier="summary").text
+
+    cases = {name: case for name, case in LOGS.items() if b"\r" not in case.data and "json" not in name}
+    assert [
+        name for name, case in cases.items() if summary(case, resave(case.data)) != summary(case, None)
+    ] == []
+
+
+def test_a_librarys_candidates_are_not_worth_their_bytes():
+    text = LOGS["gxx-template-notes"].shrink().text
+    assert text.startswith("FAILED error: ‘totl’ was not declared in this scope | at route.cpp:11\n")
+    assert "candidate" not in text
+    assert "const pair<" not in text

@@ -223,3 +223,13 @@ def test_a_linter_that_explains_itself_in_prose_is_a_log():
     output = shrink(f"{findings}src/b.ts:5:1 correctness/no-const-assign{advice}{findings}Found 1 error.\n")
     assert output.ok is False
     assert "src/b.ts:5:1" in output.text
+
+
+def test_a_traceback_from_python_c_keeps_its_innermost_frames():
+    frames = "".join(
+        f'  File "/x/site-packages/{name(n)}.py", line 7, in run\n    go()\n' for n in range(100)
+    )
+    start = 'Traceback (most recent call last):\n  File "<string>", line 1, in <module>\n'
+    text = shrink(f"{start}{frames}KeyError: 7\n", max_bytes=400).text
+    assert f"/{name(99)}.py" in text
+    assert '"<string>", line 1' in text

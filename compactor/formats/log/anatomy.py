@@ -88,6 +88,7 @@ class _Scale:
         lists_source = incident.titled and survey.log.bodies[incident.message].startswith("E ")
         self._source_until = incident.message if lists_source else 0
         self._distance = self._details = self._previous = 0
+        self._in_library = False  # whether the last note was about a library's source
 
     def weigh(self, index: int, text: str) -> float:
         log, places = self._survey.log, self._survey.places
@@ -101,13 +102,14 @@ class _Scale:
             return 0.45 if text.startswith(CHAIN_LINKS) else 0.1
         if index in places.arrows or index in places.diagnostics:
             self._distance += 1
-            return 0.05 if places.owner(index) == LIBRARY else 0.2 + 0.55 * 0.9**self._distance
+            self._in_library = places.owner(index) == LIBRARY
+            return 0.05 if self._in_library else 0.2 + 0.55 * 0.9**self._distance
         if self._incident.is_diff and not text.startswith(("+", "-")):
             return 0.3 if text.startswith("@@") else 0.15
         if text.startswith("+++ ") or (text.startswith("---") and text.endswith("---")):
             return 0.3
         if (listed := self._weigh_source(index, text)) is not None:
-            return listed
+            return 0.05 if self._in_library else listed
         self._distance += 1
         level = log.severities.get(index, PLAIN)
         if text.startswith(("E ", "-", "+")) or _VALUE.match(text) or " expected " in text:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from compactor.formats.log.ci_services import DECORATION
+from compactor.formats.log.places import LIBRARY
 from compactor.formats.log.scores import LEAST
 from compactor.formats.log.severity import is_routine
 
@@ -95,6 +96,8 @@ class LooseLines:
     def _is_loose(self, index: int) -> bool:
         survey = self._survey
         if index in self.taken or index in survey.marks.noise or index in survey.job.settings:
+            return False
+        if index in survey.places.diagnostics and survey.places.owner(index) == LIBRARY:
             return False
         text = survey.log.bodies[index].strip()[:200]
         return any(map(str.isalnum, text)) and not text.startswith(DECORATION) and not is_routine(text)

@@ -15,7 +15,7 @@ _FRAME = (
     r"File \"[^\n]{1,400}\", line \d|\[Previous line repeated"  # Python
     r"|at \S|\.\.\. \d+ (?:more|common|lines)"  # Java, Node, .NET, Rust
     r"|[\w$./<>@-]{8,300}+\([\w$]+\.(?:java|kt|scala):\d+\)$"  # JUnit's console
-    r"|from \S{1,300}:\d|# \S{1,300}:\d+:in "  # Ruby
+    r"|from \S{1,300}:\d+:in |# \S{1,300}:\d+:in "  # Ruby
     r"|❯ [^\n]{1,300}:\d+:\d"  # vitest
     r"|#\d+ +(?:0x|\S{1,300}\(\d|\{main)|by 0x"  # sanitizers, PHP, Valgrind
     r"|\d+: +(?:0x|<|\w+::)"  # Rust's function, above its place
@@ -39,7 +39,7 @@ _ORIGIN = lazy(r"https?://[^/\s]*/?")
 _WORD_START = lazy(r"[^\s(\[\"'=]+")
 _LIBRARY_PATHS = (
     "-packages/", "node_modules", "/lib/python", "/x64/Lib/", "/Programs/Python/", ":/Python", "/lib/ruby",
-    "/lib/jvm", "/lib/go", "<frozen ", "<string>", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/",
+    "/lib/jvm", "/lib/go", "<frozen ", "node:", "(internal/", "/rustc/", ".cargo/", ".rustup/",
     "/pkg/mod/", "/usr/local/go/", "_testmain.go", "/usr/include", "/usr/lib", "/usr/share",
     "/usr/local/include", "/usr/local/lib", "/gems/", "vendor/", "/bin/pytest", "(<anonymous>)",
     "Native Method", "Unknown Source", "sysdeps/", "libsanitizer", "libc.so", "vg_replace", "/src/runtime/",
@@ -105,6 +105,8 @@ class Places:
             path = inside or body
             name = body.removeprefix("at ").removeprefix("app//")
             foreign = name.startswith(_LIBRARY_PACKAGES) or any(part in path for part in _LIBRARY_PATHS)
+            # Libraries generate functions from strings, but only `python -c` runs a module from one.
+            foreign = foreign or ('"<string>"' in body and not body.endswith("<module>"))
             owner = self._owners[body] = LIBRARY if foreign else WORKSPACE if inside else UNKNOWN
         return owner
 

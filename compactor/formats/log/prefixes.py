@@ -46,7 +46,7 @@ def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
     if carriers := sorted({_CARRIERS[literal] for literal in present & _CARRIERS.keys()}):
         match = re.compile("|".join(carriers)).match
         lines = [line[found.end() :] if (found := match(line)) else line for line in lines]
-    bodies = list(lines)
+    bodies = lines = list(map(str.rstrip, lines))
     tags = {}
     for index in [index for index, line in enumerate(lines) if line.startswith(_TAG_STARTS) or "│" in line]:
         line = lines[index]

@@ -227,14 +227,14 @@ class _Ranking:
         for position, index in enumerate(step.command):
             script = (0.3 if explained else 0.5) * 0.9**position
             self.scores.offer(index, share * (script if position else 0.9))
-        # A step's last words are worth hearing even where they repeat what it said before.
-        for nth, index in enumerate(before[:_LAST_WORDS]):
-            if index in self._loose.taken and self._is_telling(index):
-                self.scores.offer(index, share * 0.3 * 0.9**nth)
         placed = explained and inside[0].where is not None
         if placed:
             self._loose.fade(before[:_NEAR], share * 0.42, 0.91)
         else:
+            # A step's last words are worth hearing even where they repeat what it said before.
+            for nth, index in enumerate(before[:_LAST_WORDS]):
+                if index in self._loose.taken and self._is_telling(index):
+                    self.scores.offer(index, share * 0.3 * 0.9**nth)
             before = before[:_FAR] if explained else before
             self._loose.fade(before, share * (0.45 if explained else 0.8), 0.93 if explained else 0.95)
             self._loose.add_islands(before[::-1], share * (0.2 if explained else 0.4))

@@ -82,7 +82,7 @@ class Census:
     def __call__(self, first: int, block: bytes) -> None:
         if b"\x1b" in block:
             block = clean(block.decode("utf-8", "replace")).encode()
-        self._first, self._last = self._first or block[:20_000], block[-20_000:]
+        self._first, self._last = self._first or block[:20_000], (self._last + block[-20_000:])[-20_000:]
         self._levels.update(self._level_field.findall(b"\n" + block))
         shapes = block.translate(None, _VARYING).split(b"\n")[:-1]
         lines: list[bytes] = []

@@ -125,7 +125,9 @@ def _names_a_line(frame: str) -> bool:
 
 def _is_outermost_first(frame: str) -> bool:
     """Python's order. Its faulthandler, known by the missing comma, has everybody else's."""
-    return ".py" in frame and ('File "' not in frame or ", in " in frame or " in " not in frame)
+    if 'File "' in frame:
+        return ", in " in frame or " in " not in frame
+    return ".py" in frame
 
 
 def companion(survey: Survey, frame: int) -> int | None:

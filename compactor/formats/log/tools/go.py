@@ -14,7 +14,7 @@ def _judge_by_test(log: Excerpt) -> None:
     """t.Log and t.Error print alike, and before the result. Only their test's result tells them apart."""
     results = {match[2]: match[1] for _, match in log.find(r"--- (PASS|FAIL|SKIP): (\S+)")}
     result = None
-    for index, match in log.find(r"(?:=== [A-Z]+ +|--- [A-Z]+: )(\S+)|\w+_test\.go:\d+: "):
+    for index, match in log.find(r"(?:=== [A-Z]+ +|--- [A-Z]+: )(\S+)|\w+_test\.go:\d+:(?: |$)"):
         if match[1]:
             result = results.get(match[1])
         elif result:

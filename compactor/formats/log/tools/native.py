@@ -36,10 +36,16 @@ TOOLS = (
     ),
     Tool(
         "cc",
-        (" generated.\n", "compilation terminated.", "ld returned ", "linker command failed"),
+        (
+            " generated.\n",
+            "compilation terminated.",
+            "ld returned ",
+            "linker command failed",
+            "In file included from ",
+        ),
         failed=r"((?:\d+ warnings? and )?\d+ errors? generated)"
         r"|\S+: error: (ld returned .*|linker command failed.*)",
-        noise=r"compilation terminated\.|In file included from /usr/",
+        noise=r"compilation terminated\.|(?:In file included )?from \S+:\d+[,:]$",
     ),
     Tool(
         "make",
