@@ -65,29 +65,34 @@ def test_the_budget_holds(case):
     assert json.loads(envelope)["summary"]
 
 
-@each_case
-def test_kept_lines_are_quoted_and_the_gaps_add_up(case):
-    output = case.shrink(max_bytes=1500)
-    report = output.report
-    if (
-        report.layout
-        or report.parts
-        or any(piece.line < piece.last or not piece.line for piece in report.pieces)
-    ):
-        pytest.skip("a derived or folded view, which its own tests check")
+def test_kept_lines_are_quoted_and_the_gaps_add_up():
+    outputs = {case: case.shrink(max_bytes=1500) for case in CASES}
+    # Derived and folded views are checked by their own tests.
+    quoting = {case: output for case, output in outputs.items() if quotes_line_by_line(output.report)}
+    assert len(quoting) > 100
+    for case, output in quoting.items():
+        check_quotes_and_gaps(case, output)
+
+
+def quotes_line_by_line(report):
+    folds = any(piece.line < piece.last or not piece.line for piece in report.pieces)
+    return not (report.layout or report.parts or folds)
+
+
+def check_quotes_and_gaps(case, output):
     source = clean(b"".join(with_line_feeds([case.data])).decode(errors="replace")).split("\n")
     number = 1
     for line in output.text.split("\n")[1:-1]:
         if gap := GAP.fullmatch(line):
-            assert int(gap[1]) == number <= int(gap[2])
+            assert int(gap[1]) == number <= int(gap[2]), case.name
             number = int(gap[2]) + 1
             continue
         quoted = line.rpartition(" [")[0] if line.endswith(" similar]") else line
         original = source[number - 1]
         if '"Output":' not in original:  # go test -json wraps its lines
-            assert all(part.strip() in original for part in quoted.split("[...]"))
+            assert all(part.strip() in original for part in quoted.split("[...]")), case.name
         number += 1
-    assert number == report.lines + 1
+    assert number == output.report.lines + 1, case.name
 
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)

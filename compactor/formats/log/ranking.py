@@ -52,7 +52,8 @@ def _worth_showing(found: Findings) -> list[Incident]:
     incidents, key, weights = found.incidents, found.key, found.survey.job.weights
     if key and key.weight >= _CLEAR and key.where is not None:
         incidents = [other for other in incidents if weights[other.head] > 0.5 or other is key]
-        incidents = [other for other in incidents if other.severity != SUSPECT or other.weight > 0.3]
+        hints = {other for other in incidents if other.severity == SUSPECT and not other.located}
+        incidents = [other for other in incidents if other not in hints or other.weight > 0.3]
     return sorted(incidents, key=lambda incident: -incident.weight)
 
 
@@ -218,7 +219,7 @@ class _Ranking:
             return
         inside = [found for found in self._incidents if step.start <= found.head < step.anchor]
         # With no clear error in it, a step's warnings, last words and script are all there is to go by.
-        explained = bool(inside) and inside[0].weight >= _CLEAR
+        explained = any(found.weight >= (_CLEAR * 0.8 if found.similar else _CLEAR) for found in inside[:3])
         if not explained:
             for incident in inside[:_IN_FULL]:
                 if incident.severity == WARNING and not incident.in_baseline:
