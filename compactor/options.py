@@ -121,7 +121,9 @@ def codec_name(name: str) -> str:
     import codecs
 
     try:
-        b"\xff".decode(name, "replace")  # refuses codecs that are no character set, such as base64
+        # A character set gives some text for any bytes, unlike such codecs as base64 and punycode.
+        if not b"te\xffxt".decode(name, "replace"):
+            raise LookupError
         return codecs.lookup(name).name
     except (LookupError, TypeError, ValueError):
         raise ValueError(f"unknown encoding {name!r}") from None
