@@ -5,8 +5,10 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import AnyStr
+
+    Search = Callable[[bytes], list[tuple[int, int, int]]]
 
 
 class _Deferred:
@@ -39,22 +41,37 @@ def compiled(source: str) -> re.Pattern[str]:
 
 
 class WordFinder:
-    """Finds many literal words in one pass over bytes, twenty times as fast as a regex."""
+    """Finds many literal words in one pass over bytes.
+
+    `find(data)` gives (index into `words`, start, end) of each occurrence, leftmost and longest first.
+    """
 
     def __init__(self, words: Iterable[str]) -> None:
-        from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-
         self.words = sorted({word for word in words if word}, key=lambda word: (-len(word), word))
-        # Only the leftmost-first search gets the library's SIMD prefilter.
-        self._automaton = BytesAhoCorasick(
-            [word.encode("utf-8", "replace") for word in self.words],
-            matchkind=MatchKind.LeftmostFirst,
-            implementation=Implementation.ContiguousNFA,
-        )
-
-    def find(self, data: bytes) -> list[tuple[int, int, int]]:
-        """(index into `words`, start, end) of each occurrence, left to right, the longest word first."""
-        return self._automaton.find_matches_as_indexes(data)
+        needles = [word.encode("utf-8", "replace") for word in self.words]
+        try:
+            self.find = _native_search(needles)
+        except ImportError:  # a new Python, for which the library has no wheel yet
+            self.find = _regex_search(needles)
 
     def present(self, data: bytes) -> set[str]:
         return {self.words[word] for word, _, _ in self.find(data)}
+
+
+def _native_search(needles: list[bytes]) -> Search:
+    """Twenty times as fast as a regex. Only the leftmost-first kind gets the library's SIMD prefilter."""
+    from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+    automaton = BytesAhoCorasick(
+        needles, matchkind=MatchKind.LeftmostFirst, implementation=Implementation.ContiguousNFA
+    )
+    search: Search = automaton.find_matches_as_indexes
+    return search
+
+
+def _regex_search(needles: list[bytes]) -> Search:
+    import re
+
+    indices = {needle: index for index, needle in enumerate(needles)}
+    pattern = re.compile(b"|".join(map(re.escape, needles)) or b"(?!)")
+    return lambda data: [(indices[match[0]], *match.span()) for match in pattern.finditer(data)]

@@ -1,0 +1,20 @@
+import sys
+from unittest import mock
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compactor.patterns import WordFinder
+
+
+def test_the_longest_word_wins_and_words_do_not_overlap():
+    finder = WordFinder(["err", "error", "rror:", "é"])
+    found = [(finder.words[word], start, end) for word, start, end in finder.find("error: é".encode())]
+    assert found == [("error", 0, 5), ("é", 7, 9)]
+
+
+@given(st.lists(st.text("ab.\n", max_size=4), max_size=6), st.text("ab.\nc", max_size=60))
+def test_the_search_is_the_same_without_the_native_library(words, text):
+    expected = WordFinder(words).find(text.encode())
+    with mock.patch.dict(sys.modules, {"ahocorasick_rs": None}):
+        assert WordFinder(words).find(text.encode()) == expected
