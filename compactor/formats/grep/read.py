@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from itertools import chain
 
 from compactor.formats.asides import Asides
@@ -90,8 +89,9 @@ def _root(hits: list[Row], workspace: str) -> str:
         return workspace
     # The first hits may all lie in one vendored package, which must still be seen as one.
     root = ""
-    for name in _FOLDER.findall(os.path.commonprefix(paths)):  # noqa: RUF071
-        if folder_kind(name[:-1]) not in ("", BUILD_OUTPUT):
+    for name in _FOLDER.findall(paths[0]):
+        shared = all(path.startswith(root + name) for path in paths)
+        if not shared or folder_kind(name[:-1]) not in ("", BUILD_OUTPUT):
             break
         root += name
     return root
