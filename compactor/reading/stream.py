@@ -8,7 +8,7 @@ from compactor.model import Unfit
 from compactor.reading.lines import whole_lines, with_line_feeds
 from compactor.reading.replay import Replay
 from compactor.reading.source import BLOCK_SIZE
-from compactor.reading.unwrap import clean, find_stamp, peel
+from compactor.reading.unwrap import clean, find_stamp, peel, peel_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Stream:
         lines = clean(block.decode("utf-8", "replace")).split("\n")
         lines.pop()
         stamp = self.sample.stamp
-        return [peel(line, stamp) for line in lines] if stamp else lines
+        return peel_all(lines, stamp) if stamp else lines
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """(number, line without wrappers)."""

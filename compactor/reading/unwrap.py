@@ -85,3 +85,9 @@ def find_stamp(lines: Sequence[str]) -> re.Pattern[str] | None:
 def peel(line: str, stamp: re.Pattern[str] | None) -> str:
     match = stamp.match(line) if stamp else None
     return line[match.end() :] if match else line
+
+
+def peel_all(lines: Sequence[str], prefix: re.Pattern[str]) -> list[str]:
+    """`peel` for many lines, without a call for each."""
+    match = prefix.match
+    return [line[found.end() :] if (found := match(line)) else line for line in lines]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from compactor.formats.log.severity import LOGGED, REACH, severity
+from compactor.formats.log.templates import DIGITS
 from compactor.formats.log.words import alarm_finder
 from compactor.reading.unwrap import clean, find_stamp, peel
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
     from compactor.patterns import WordFinder
 
-DIGITS = b"0123456789"
 _UNDERSCORE = ord("_")
 _LONGEST_WATCHED = 64 * 1024
 _MOST_REMEMBERED = 10_000

@@ -11,7 +11,7 @@ from compactor.formats.log.prefixes import names_sources, strip_prefixes
 from compactor.formats.log.severity import ERROR, LOGGED, PLAIN, REACH, ROUTINE, SUSPECT, WARNING, severity
 from compactor.formats.log.unfolding import go_test_output, is_folded, unfold_stack
 from compactor.formats.log.words import alarm_finder
-from compactor.reading.unwrap import clean
+from compactor.reading.unwrap import clean, peel_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,14 +55,13 @@ class Excerpt:
             self._unfold()
         self.bodies = self.stamped = self.texts
         if stamp:
-            match = stamp.match
-            self.bodies = [text[found.end() :] if (found := match(text)) else text for text in self.texts]
+            self.bodies = peel_all(self.texts, stamp)
             self.texts = self.texts if show_stamps else self.bodies
         self.severities: dict[int, int] = {}
         self.tagged: set[int] = set()
         self.anchors: dict[int, int] = {}
         self.names_sources = names_sources(self.bodies)
-        self.bodies, self.tags = strip_prefixes(self.bodies)
+        self.bodies, self.tags = strip_prefixes(self.bodies, self.names_sources)
         starts = [body[:REACH] for body in self.bodies]
         self._joined = "\n" + "\n".join(starts) + "\n"
         self._starts = list(accumulate([len(start) + 1 for start in starts], initial=0))

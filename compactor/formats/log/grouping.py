@@ -91,7 +91,7 @@ def _damp_look_alikes(relatives: list[list[Incident]]) -> None:
     relatives.sort(key=lambda members: (members[0].weight < best * 0.6, members[0].head))
     example = relatives[0][0]
     example.weight = best
-    if len(relatives) > 5 * _FEW and not example.similar:
+    if len(relatives) > _CROWD and not example.similar:
         example.similar = sum(max(len(members), members[0].similar + 1) for members in relatives) - 1
     for nth, members in enumerate(relatives[1:], 1):
         share = 0.85

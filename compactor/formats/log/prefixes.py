@@ -6,6 +6,7 @@ import re
 
 from compactor.formats.log.severity import LEVELS
 from compactor.patterns import WordFinder, lazy
+from compactor.reading.unwrap import peel_all
 
 _COMPOSE = r"[a-z][\w.-]{0,60}[-_]\d+ +\| ?"
 _ANT = r" +\[(?:javac|junit|java)\] "
@@ -37,19 +38,21 @@ def names_sources(lines: list[str]) -> bool:
     return sum(bool(_SERVICE_NAME.match(line)) for line in named) > len(probe) * 0.7
 
 
-def strip_prefixes(lines: list[str]) -> tuple[list[str], dict[int, int]]:
-    """The bare lines, and by index the severity that a tag such as `[ERROR]` gave a line."""
-    if names_sources(lines):
-        lines = [line[found.end() :] if (found := _SERVICE_NAME.match(line)) else line for line in lines]
+def strip_prefixes(lines: list[str], sourced: bool) -> tuple[list[str], dict[int, int]]:
+    """The bare lines, and by index the severity that a tag such as `[ERROR]` gave a line.
+
+    `sourced` is what `names_sources` says of them.
+    """
+    if sourced:
+        lines = peel_all(lines, _SERVICE_NAME)
     finder = WordFinder((*_CARRIERS, _EXCEPTION_GROUP))
     present = finder.present(b"\n".join([b"", *map(str.encode, lines)]))
     if carriers := sorted({_CARRIERS[literal] for literal in present & _CARRIERS.keys()}):
-        match = re.compile("|".join(carriers)).match
-        lines = [line[found.end() :] if (found := match(line)) else line for line in lines]
-    bodies = lines = list(map(str.rstrip, lines))
+        lines = peel_all(lines, re.compile("|".join(carriers)))
+    bodies = list(map(str.rstrip, lines))
     tags = {}
-    for index in [index for index, line in enumerate(lines) if line.startswith(_TAG_STARTS) or "│" in line]:
-        line = lines[index]
+    for index in [index for index, line in enumerate(bodies) if line.startswith(_TAG_STARTS) or "│" in line]:
+        line = bodies[index]
         if tag := _TAG.match(line):
             bodies[index], tags[index] = line[tag.end() :], LEVELS[(tag[1] or tag[2]).lower().rstrip("!")]
         elif line.lstrip(" ").startswith("│"):  # the edge of a box is as good as indentation

@@ -113,15 +113,12 @@ def is_routine(text: str) -> bool:
 
 def logged_level(text: str) -> int | None:
     """The severity that a log line gives itself."""
-    start = text[: REACH if text.startswith("{") else 160]
+    is_json = text.startswith("{")
+    start = text[: REACH if is_json else 160]
     found = (
-        []
-        if text.startswith("{")
-        else [word for word in _CAPITALS.finditer(start) if word[0].lower() in LEVELS]
+        [word for word in _CAPITALS.finditer(start) if word[0].lower() in LEVELS][:1] if not is_json else []
     )
-    found = found[:1] + [
-        field for literal, pattern in _LEVEL_FIELDS if literal in start and (field := pattern.search(start))
-    ]
+    found += filter(None, (pattern.search(start) for literal, pattern in _LEVEL_FIELDS if literal in start))
     first = min(found, key=lambda match: match.start(), default=None)
     return LEVELS.get(first[first.lastindex or 0].lower()) if first else None
 

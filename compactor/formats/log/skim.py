@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import deque
 
-from compactor.formats.log.alarms import DIGITS, alarm_spans, around
+from compactor.formats.log.alarms import alarm_spans, around
 from compactor.formats.log.severity import ERROR, FATAL, LOGGED, SUSPECT, WARNING, logged_level, severity
+from compactor.formats.log.templates import DIGITS
 from compactor.formats.log.words import SKIMMED
 from compactor.patterns import WordFinder, lazy
 from compactor.reading.unwrap import peel

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from compactor.patterns import lazy
 
-_DIGITS = b"0123456789"
+DIGITS = b"0123456789"
 _LEADING_PLACE = lazy(
     r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|(?:FAILED|ERROR) \S{1,400}(?: [^-]{0,200}\])? - "
     r"|E +)"
@@ -25,7 +25,7 @@ _CLOCK = lazy(r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| ?[+-]\d\d:?\
 
 def template(text: str) -> str:
     """The line without its digits."""
-    return text[:300].encode().translate(None, _DIGITS).decode()
+    return text[:300].encode().translate(None, DIGITS).decode()
 
 
 def is_timed(body: str) -> bool:
