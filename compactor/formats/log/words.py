@@ -18,7 +18,7 @@ TROUBLE = ERROR_LABELS | {
     "fail", "panic", "exception", "abort", "cannot", "can't", "could not", "couldn't", "unable to", "denied",
     "not found", "invalid", "unexpected", "undefined", "mismatch", "missing", "refused", "rejected",
     "timeout", "crash", "conflict", "forbidden", "unauthorized", "corrupt", "does not exist",
-    "not accessible", "unsupported", "unknown", "incorrect", "illegal", "exceeded", "killed", "violat",
+    "unsupported", "unknown", "incorrect", "illegal", "exceeded", "killed", "violat",
     "not formatted", "would reformat", "would be reformatted", "out of date", "outdated", "not up to date",
     "not reached", "not met", "differ",
     "fehlgeschlagen", "ausnahme", "échec", "Échec", "échoué", "impossible", "fallo", "falló", "fallit",
