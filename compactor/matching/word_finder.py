@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from _thread import allocate_lock
 
 TYPE_CHECKING = False
@@ -11,8 +12,10 @@ if TYPE_CHECKING:
     # (index of the word, offset past its end) of every occurrence, in any order.
     Scan = Callable[[bytes], list[tuple[int, int]]]
 
-# Searching this many bytes for one word takes as long as preparing Hyperscan for a set of words.
+# Searching this many bytes for one word takes as long as loading Hyperscan and compiling a set of words.
 _WORTH_COMPILING = 12_000_000
+# Once it is loaded, a further set costs this share of that.
+_SHARE_ONCE_LOADED = 0.3
 # A search of a short text takes as long as one of this many bytes.
 _SHORTEST_SEARCH = 100
 # Ruling out most words and searching for the rest takes as long as this many searches. It needs a long text.
@@ -53,7 +56,7 @@ class WordFinder:
 
     def narrowed(self, data: bytes) -> WordFinder:
         """A finder that finds the same in this text and in its lines, and is quicker for many searches."""
-        is_short = len(data) * _SEARCHES_WHEN_SIFTED < _WORTH_COMPILING
+        is_short = len(data) * _SEARCHES_WHEN_SIFTED < _cost_of_compiling()
         if self._scan is None and is_short and self._is_worth_sifting(data):
             return WordFinder(self.words[word] for word in self._sifted(data))
         return self
@@ -62,7 +65,7 @@ class WordFinder:
         if self._scan is None:
             searches = _SEARCHES_WHEN_SIFTED if self._is_worth_sifting(data) else len(self._needles)
             self._searched += (len(data) + _SHORTEST_SEARCH) * searches
-            if self._searched < _WORTH_COMPILING:
+            if self._searched < _cost_of_compiling():
                 return self._word_by_word(data)
             self._scan = _hyperscan(self._needles) or self._word_by_word
         return self._scan(data)
@@ -85,6 +88,10 @@ class WordFinder:
                 ends.append((word, start + len(spelling)))
                 start = text.find(spelling, start + 1)
         return ends
+
+
+def _cost_of_compiling() -> float:
+    return _WORTH_COMPILING * (_SHARE_ONCE_LOADED if sys.modules.get("hyperscan") else 1)
 
 
 def _may_hold(runs: bytes, needle: bytes) -> bool:

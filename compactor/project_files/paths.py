@@ -133,6 +133,7 @@ def is_lock_file(path: str) -> bool:
     return name in _LOCK_FILES or name.endswith((".lock", ".lockfile"))
 
 
+@lru_cache(maxsize=1024)
 def is_test(path: str) -> bool:
     folder, name = _split(path)
     return _folder_traits(folder)[2] or _has_test_name(name)

@@ -61,6 +61,11 @@ class Source:
             yield block
         self.is_read = True
 
+    def release_memory(self) -> None:
+        """After a large input, give the room that its blocks took back to the system."""
+        if self.size > _BYTES_BETWEEN_TRIMS and MAY_TRIM_HEAP:
+            trim_heap()
+
     def abandon(self, why: str, rest: Iterable[bytes]) -> None:
         """Read on without using it, so that a command can finish and the trace gets every byte."""
         for _ in rest:

@@ -71,6 +71,8 @@ class GroupedLayout(Layout):
         self._groups: dict[GroupList, dict[Group, list[tuple[GroupPiece, str]]]] = {one: {} for one in lists}
         self._lines: dict[Group, list[str]] = {}
         self._lines_size = 0
+        self._around_sizes: dict[GroupList, int] = {}
+        self._frame_size = frame_size(frame)
         self._nothing = [markers.gap(1, report.lines, report.is_embedded)] * bool(report.lines)
         self._measure()
 
@@ -101,11 +103,8 @@ class GroupedLayout(Layout):
         return framed("".join(line + "\n" for line in lines or self._nothing), self._frame)
 
     def _measure(self) -> None:
-        around = sum(
-            line_size(line) for within in self._groups for part in self._around(within) for line in part
-        )
-        body = around + self._lines_size + self._quotes.size
-        self.size = frame_size(self._frame) + (body or sum(map(line_size, self._nothing)))
+        body = sum(self._around_sizes.values()) + self._lines_size + self._quotes.size
+        self.size = self._frame_size + (body or sum(map(line_size, self._nothing)))
 
     def _around(self, within: GroupList) -> tuple[list[str], list[str]]:
         """The list's title, and after its groups the briefs and the marker for the rest."""
@@ -128,10 +127,14 @@ class GroupedLayout(Layout):
             lines = _file_lines(group, groups[group], self._frame)
         else:
             lines = _group_lines(group, groups[group], self._is_embedded, self._frame.width)
-        self._lines_size += sum(map(line_size, lines)) - sum(map(line_size, self._lines.get(group, ())))
-        self._lines[group] = lines
+        before, self._lines[group] = self._lines.get(group, []), lines
+        self._lines_size += sum(map(line_size, lines)) - sum(map(line_size, before))
         if not groups[group]:
             del groups[group]
+        # A further line of a group that is already shown changes nothing around the list.
+        if not (before and lines):
+            opening, closing = self._around(group.within)
+            self._around_sizes[group.within] = sum(map(line_size, opening + closing))
 
 
 class _OtherLines:

@@ -91,7 +91,7 @@ def clip_bytes(text: str, size: int) -> str:
 
 def whole_numbers(text: str, width: int) -> str:
     """At most `width` characters of the text. A part of a number would be another number."""
-    return text[: _before_any_number(text, width)]
+    return text if len(text) <= width else text[: _before_any_number(text, width)]
 
 
 def _before_any_number(text: str, cut: int) -> int:

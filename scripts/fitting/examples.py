@@ -13,6 +13,7 @@ from labelled_cases import Case, cases_in, flatten
 from compactor.formats.detect import stream_of
 from compactor.formats.log.parse.parse import landmarks, parse
 from compactor.formats.log.parse.places import LIBRARY
+from compactor.formats.log.rank.line_model import Outline, outline_of
 from compactor.formats.log.scan import windows
 from compactor.formats.log.scan.levels import SUSPECT
 from compactor.formats.log.scan.scan import Scan, scan
@@ -35,9 +36,7 @@ class Example:
     set_name: str
     project: str
     scan: Scan
-    starts: list[int]
-    exits: list[int]
-    tallies: list[int]
+    outline: Outline
     needed: dict[int, float]
     alarms: list[str]
 
@@ -93,8 +92,7 @@ def _example(set_name: str, case: Case, data: bytes, facts: list[list[str]]) -> 
     needed = {index: share * scale for index, share in sorted(needed.items())}
     severities = parsed.structure.severities.items()
     alarms = sorted({scanned.log.bodies[index][:120] for index, level in severities if level >= SUSPECT})
-    starts = sorted(parsed.structure.steps.boundaries)
-    return Example(set_name, case.project, scanned, starts, parsed.exits(), parsed.tallies(), needed, alarms)
+    return Example(set_name, case.project, scanned, outline_of(parsed), needed, alarms)
 
 
 def _surrounded(example: Example, passed: list[Example], generator: random.Random) -> bytes:
@@ -104,7 +102,7 @@ def _surrounded(example: Example, passed: list[Example], generator: random.Rando
     """
     log = example.scan.log
     first, last = min(example.needed, default=0), max(example.needed, default=0)
-    exit = next((index for index in example.exits if index >= last), len(log))
+    exit = next((index for index in example.outline.exits if index >= last), len(log))
     own = [
         text for text in log.texts[max(0, first - 400) : exit] if not text.startswith(("##[group", "travis_"))
     ]

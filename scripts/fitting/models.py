@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from compactor.formats.log.rank.line_model import FEATURES, LineFeatures
 from compactor.formats.log.scan.alarm_words import ERROR_LABELS, TROUBLE, WARNING_LABELS
 from compactor.formats.log.scan.model_file import LineModel
-from compactor.formats.log.scan.word_scores import WordScores
+from compactor.formats.log.scan.word_scores import WordScores, length_factor
 from fitting.examples import FOLDS, Example
 
 # A word that fewer projects use names one of them, and tells nothing of other logs.
@@ -25,22 +25,26 @@ FEWEST_PROJECTS = 10
 MOST_UNNEEDED = 300
 SMALLEST_WEIGHT = 0.04
 TREES = {
-    "objective": "binary", "num_iterations": 110, "learning_rate": 0.11, "num_leaves": 14, "max_depth": 5,
-    "min_data_in_leaf": 150, "min_sum_hessian_in_leaf": 4, "lambda_l2": 20, "feature_fraction": 0.5,
+    "objective": "binary", "num_iterations": 180, "learning_rate": 0.065, "num_leaves": 14, "max_depth": 5,
+    "min_data_in_leaf": 300, "min_sum_hessian_in_leaf": 4, "lambda_l2": 20, "feature_fraction": 0.3,
     "max_bin": 63, "seed": 0, "deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1,
 }  # fmt: skip
 # More of these never makes a line less likely, and more of those never more.
 RISING = (
-    *FEATURES[:3], "words of the line before", "words of the line after", "best of 3 lines before",
-    "best of 3 lines after", "follows a colon", "names a place", "is red",
+    *FEATURES[:3], "its best word", "words of the line after", "best of 3 lines after",
+    "best of its paragraph", "severity", "severity of the line before", "severity of the line after",
+    "names a place",
 )  # fmt: skip
 FALLING = (
-    "rank by words", "lines with its template", "lines with its first word", "lines with its known words",
-    "best since the step began, against it", "best up to the exit, against it", "lines to the exit",
-    "rare lines to the exit", "steps to the exit", "exits before", "rare lines to a failing tally",
+    "rank by words", "lines with its template", "lines with its first word", "like lines around",
+    "lines of its family", "lines of its family far away",
+    "best since the step began, against it", "best up to the exit, against it", "is a notice",
+    "lines from an error", "lines to an error", "errors since the step began", "errors up to the exit",
+    "lines to the exit", "rare lines to the exit", "steps to the exit", "exits before",
+    "rare lines to a failing tally",
 )  # fmt: skip
 # The trees see one in this many of the candidates that nobody needs.
-ONE_UNNEEDED_IN = 3
+ONE_UNNEEDED_IN = 1
 # A real log counts for more than one that was put among other output.
 SURROUNDED_WEIGHT = 0.5
 
@@ -59,7 +63,8 @@ class WordFit:
         cells = [sorted(columns[term] for term in _terms(words) if term in columns) for words, *_ in rows]
         ends = numpy.cumsum([0, *map(len, cells)])
         indices = [column for cell in cells for column in cell]
-        self._matrix = csr_matrix((numpy.ones(len(indices)), indices, ends), (len(rows), len(columns)))
+        factors = numpy.repeat([length_factor(len(set(words))) for words, *_ in rows], numpy.diff(ends))
+        self._matrix = csr_matrix((factors, indices, ends), (len(rows), len(columns)))
         self._labels, self._weights, self._folds = (
             numpy.array([row[nth] for row in rows]) for nth in (1, 2, 3)
         )
@@ -89,9 +94,9 @@ def _terms(words: list[bytes]) -> set[bytes]:
 
 def _word_rows(examples: list[Example]) -> Iterator[tuple[list[bytes], bool, float, int]]:
     """(words, whether needed, weight, fold) of distinct templates."""
-    generator, weights = random.Random(0), set_weights(examples)
+    generator, weights = random.Random(0), project_weights(examples)
     for example in examples:
-        scores, weight = example.scan.words, weights[example.set_name]
+        scores, weight = example.scan.words, weights[example.set_name, example.project]
         needed = {scores.templates[index]: share for index, share in sorted(example.needed.items())}
         for template, share in needed.items():
             yield scores.words[template], True, weight * share, example.fold
@@ -121,10 +126,15 @@ def _section(name: str, weights: dict[bytes, float]) -> str:
     return f"[{name}]\n" + "".join(f"{word.decode()} {weight:.2f}\n" for word, weight in telling)
 
 
-def set_weights(examples: list[Example]) -> dict[str, float]:
-    """A large set counts for more than a small one, but not in proportion."""
-    sizes = Counter(example.set_name for example in examples)
-    return {name: (len(examples) / len(sizes) / size) ** 0.5 for name, size in sizes.items()}
+def project_weights(examples: list[Example]) -> dict[tuple[str, str], float]:
+    """By set and project, what one log counts for. Many logs count for more, but not in proportion."""
+    sizes = Counter((example.set_name, example.project) for example in examples)
+    sets: Counter[str] = Counter()
+    for (name, _), size in sizes.items():
+        sets[name] += size**0.5
+    shares = {key: (size * sets[key[0]]) ** -0.5 for key, size in sizes.items()}
+    mean = sum(shares[key] * size for key, size in sizes.items()) / len(examples)
+    return {key: share / mean for key, share in shares.items()}
 
 
 class TreeFit:
@@ -134,13 +144,17 @@ class TreeFit:
     def __init__(self, real: list[Example], surrounded: list[Example], words: WordFit) -> None:
         self.words_without = [words.text(fold) for fold in range(FOLDS)]
         models = [LineModel(f"[features]\n{text}".encode()) for text in self.words_without]
-        weights, rows, generator = set_weights(real), [], random.Random(0)
+        weights, rows, generator = project_weights(real), [], random.Random(0)
         for example, share in [*zip(real, repeat(1)), *zip(surrounded, repeat(SURROUNDED_WEIGHT))]:
             scanned = example.scan.replace(words=WordScores(example.scan.log, models[example.fold]))
-            features = LineFeatures(scanned, example.starts, example.exits, example.tallies)
-            for index in features.candidates():
+            features = LineFeatures(scanned, example.outline)
+            for index in features.candidates:
                 if index in example.needed or not generator.randrange(ONE_UNNEEDED_IN):
-                    weight = weights[example.set_name] * share * example.needed.get(index, ONE_UNNEEDED_IN)
+                    weight = (
+                        weights[example.set_name, example.project]
+                        * share
+                        * example.needed.get(index, ONE_UNNEEDED_IN)
+                    )
                     rows.append((index in example.needed, weight, example.fold, *features.of(index)))
         self._rows = numpy.array(rows, dtype=numpy.float64).round(3)
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 _LINES_PROBED = 120
 _LINES_BEFORE_EVENTS, _LINES_BEFORE_HEADING = 8, 4
 _LONGEST_PLACE = 200
+_LEVELS = ("TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR")
 
 
 def sniff(sample: Sample) -> bool:
@@ -36,6 +37,8 @@ def _is_lone_path(line: str) -> bool:
 def _is_located(line: str) -> bool:
     """Whether the line opens with a file name or a line number, and then a separator."""
     first = line[:_LONGEST_PLACE].partition(" ")[0]
+    if first in _LEVELS:  # a logger gives the place of its own call
+        return False
     dated = first[4:5] == first[7:8] == "-" and first[:4].isdigit()
     if dated:  # a timestamp, unless it is a file's name
         return "." in first.partition(":")[0]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.parse.severity import is_routine
+from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_routine
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
+from compactor.formats.log.parse.steps import is_prompt
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, ROUTINE, SUSPECT, WARNING, clock_in
 from compactor.formats.log.scan.messages import exception_in
 from compactor.matching.patterns import lazy
@@ -276,7 +277,8 @@ class _OpenBlock:
     def indented(self) -> bool | None:
         if not self._deeper:
             return None
-        return self._titled or not (is_routine(self._text) or self._text.startswith(("FAIL ", "--- FAIL")))
+        results = ("FAIL ", "--- FAIL", *(FAILED_TEST_STARTS if self._severity <= SUSPECT else ()))
+        return self._titled or not (is_routine(self._text) or self._text.startswith(results))
 
     def stack(self) -> bool | None:
         index = self._index
@@ -342,6 +344,8 @@ class _OpenBlock:
     def quotation(self) -> bool:
         if self._index in self._structure.ratings.tagged or self._index in self._structure.marks.noise:
             return True
+        if not (self._titled or self._located) and is_prompt(self._log, self._index):
+            return False
         return bool(_QUOTED.match(self._text)) and (self._level < ERROR or self._text[0] in "|^")
 
     def _stack_resumes(self) -> bool:

@@ -17,6 +17,8 @@ from compactor.render.markers import clip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from compactor.formats.log.parse.blocks import Block
     from compactor.formats.log.parse.structure import LogStructure
 
@@ -40,12 +42,20 @@ _MOST_EXAMINED = 400
 _LONGEST_SAID = 400
 
 
-def dissect(structure: LogStructure, block: Block) -> LogFinding:
-    head, marks = block.head, structure.marks
-    is_plain = head not in marks.titles and head not in marks.sections and head not in marks.owners
-    if block.end == block.start + 1 and is_plain and structure.places.diagnostics.get(head, (False, ""))[1]:
-        return _one_line_diagnostic(structure, block)
-    return _Dissection(structure, block).finding()
+def dissect(structure: LogStructure, blocks: list[Block]) -> Iterator[LogFinding]:
+    """A diagnostic of one line is taken apart only once, however often a build repeats it."""
+    marks, places = structure.marks, structure.places
+    seen: set[tuple[str, int, int | None]] = set()
+    for block in blocks:
+        head = block.head
+        is_plain = head not in marks.titles and head not in marks.sections and head not in marks.owners
+        if block.end == block.start + 1 and is_plain and places.diagnostics.get(head, (False, ""))[1]:
+            key = (structure.log.bodies[head], structure.steps.zones[head], places.row_headings.get(head))
+            if key not in seen:
+                seen.add(key)
+                yield _one_line_diagnostic(structure, block)
+        else:
+            yield _Dissection(structure, block).finding()
 
 
 def _one_line_diagnostic(structure: LogStructure, block: Block) -> LogFinding:

@@ -23,9 +23,8 @@ _IGNORED = lazy(
 
 def find_findings(structure: LogStructure, runs: list[TestRun]) -> list[LogFinding]:
     """In input order. A failure that the log tells of twice is found once."""
-    findings = [dissect(structure, block) for block in find_blocks(structure)]
     # A lone line with an error word is only a hint, and is weighed as any other line.
-    findings = [found for found in findings if not _is_hint(found)]
+    findings = [found for found in dissect(structure, find_blocks(structure)) if not _is_hint(found)]
     tests = failed_tests(structure, [found for found in findings if found.kind == TEST], runs)
     diagnostics = _diagnostics(structure, [found for found in findings if found.kind == DIAGNOSTIC])
     others = [found for found in findings if found.kind not in (TEST, DIAGNOSTIC)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from operator import attrgetter
 
 from compactor.formats.log.parse.ci_services import CI_SERVICES, CiService
 from compactor.formats.log.parse.findings import find_findings
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from compactor.formats.log.parse.tools.tool import Tool
     from compactor.formats.log.scan.scan import Scan
     from compactor.options import Options
+
+_START = attrgetter("start")
 
 
 class Parse(Frozen):
@@ -51,7 +54,7 @@ class Parse(Frozen):
         )
 
     def finding_at(self, index: int) -> LogFinding | None:
-        nth = bisect_right(self.findings, index, key=lambda found: found.start)
+        nth = bisect_right(self.findings, index, key=_START)
         return self.findings[nth - 1] if nth and index < self.findings[nth - 1].end else None
 
     def span(self, found: LogFinding) -> tuple[int, int]:

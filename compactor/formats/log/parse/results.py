@@ -12,10 +12,11 @@ _FAILING_TALLIES = (
     (
         ("fail", "error"),
         lazy(
-            rf"{_NOT_ZERO} (?:(?:tests?|specs?|checks?|examples?|files?|of \d+ \w+) )?"
+            rf"{_NOT_ZERO} (?:(?:tests?|specs?|checks?|examples?|files?|tasks?|of \d+ \w+) )?"
             r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
             r"(?:$|[,.;)!]|:(?! *\d)| in | out of| found| generated| TESTS?| \(| *[|/\]])"
             r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
+            r"|[Uu]nexpected failures:?\s+[1-9]\d*$|^[\w.-]+ (?:finished|completed) with errors\W*$"
         ),
     ),
     (
@@ -52,25 +53,40 @@ _FAILURE_COUNT = lazy(
 _OF_SUITES = lazy(r"^(?:Suites|Test Files)")
 _EXIT_STATUS = lazy(
     r"(?:[Ee]xit(?:ed|ing)?(?: with)?(?: (?:exit|return|error))?(?: code| status)|exited with"
-    r"|non-zero (?:exit )?(?:code|status)|[Rr]eturn code)"
+    r"|non-zero (?:exit )?(?:code|status)|[Rr]eturn code(?: was)?|^\*\*\* Error code)"
     r":? '?(-?[1-9]\d*)'?\W{0,3}$|^g?make(?:\[\d+\])?: \*\*\* .* \d+$"
 )
 _PLAIN_FAILURE = lazy(
-    r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ures?|ing)?|unsuccessful(?:ly)?|giving up)(?![\w/=-]|\.\w)"
+    r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ures?|ing)?|unsuccessful(?:ly)?|giving up|was aborted)(?![\w/=-]|\.\w)"
 )
 # These deny a failure, or make the line a setting, a condition or a row of a table.
-_NO_RESULT = lazy(r"(?i)\b(?:0|no|not|none|never|if|when|unless|on|may|will|can|expected|to)\b|[=\t]|\S  +\S")
+_NO_RESULT = lazy(
+    r"(?i)\b(?:0|no|not|none|never|if|when|unless|on|may|will|can|expected|to)\b|[=\t]|\S   +\S"
+)
 _MOST_LAST_WORDS = 9
 # A program's word that another has failed. It is true, but says nothing of why.
 _NOTICE = lazy(
     r"(?i)non-?zero (?:exit|code|status)|exit(?:ed|ing)?(?: with)? (?:error |exit )?(?:code|status)"
     r"|exiting now|(?:failed|returned|finished) with (?:an? )?(?:error |exit |return )?(?:code|status)"
     r"|returned status"
-    r"|(?:command|recipe|script|process|task|job|step|target|build|execution)\b[^:]{0,200} failed\W*$"
-    r"|^\W*(?:error: )?(?:command|execution) failed|failed at the \S+ script|see above|failing tests?\W*$"
+    r"|(?:command|recipe|script|process|task|job|step|target|build|execution|installation)\b[^:]{0,200}"
+    r" failed\W*$"
+    r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|(?:see|look) above"
+    r"|failing tests?\W*$"
     r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$|^code E[A-Z]+$"
     r"|^The following .{0,40} failed|(?:some|there (?:are|were)) .{0,30}fail"
 )
+# The words with which a program says that something failed, as against what or why.
+_OF_FAILING = lazy(r"fail|abort|halt|terminat|stopp|occurred|summary|^errors$")
+_GENERAL_WORDS = frozenset({
+    "above", "after", "all", "an", "and", "are", "at", "backtrace", "bad", "below", "build", "building",
+    "but", "by", "check", "checks", "code", "collected", "command", "compilation", "due", "during", "error",
+    "exception", "execute", "executing", "execution", "exit", "fatal", "for", "from", "goal", "had", "has",
+    "have", "in", "is", "it", "job", "log", "make", "more", "not", "of", "on", "one", "or", "output",
+    "process", "run", "running", "script", "seconds", "see", "some", "stage", "status", "step", "suite",
+    "target", "task", "test", "tests", "the", "there", "this", "to", "unit", "was", "were", "while", "with",
+})  # fmt: skip
+_WORD = lazy(r"[^\W\d_][\w./+@-]*\w")
 PASSING_TALLY = (
     r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?|SUCCESS! --):? +)?"
     r"[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
@@ -109,6 +125,13 @@ def is_failing_exit(text: str) -> bool:
 def is_notice(text: str) -> bool:
     """Whether the line only passes on that something else failed."""
     return bool(_NOTICE.search(text if len(text) <= _LONGEST_TALLY else text[:100] + text[-100:]))
+
+
+def gives_no_reason(text: str) -> bool:
+    """Whether the line says that something failed, and at most names it."""
+    words = _WORD.findall(text[:_LONGEST_TALLY].lower())
+    own = [word for word in words if word not in _GENERAL_WORDS and not _OF_FAILING.match(word)]
+    return len(own) <= 1 and any(map(_OF_FAILING.match, words))
 
 
 def is_failing_last_word(text: str) -> bool:

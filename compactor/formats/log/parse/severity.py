@@ -57,6 +57,7 @@ _FAILURE_AT = lazy(
     rb"|(?<=[ :])FAIL(?:ED[:! ]|: )|(?<=[a-z] )Failed: (?!\d)|(?<=[A-Z]-)(?:FAIL|ERROR|TIMEOUT|CRASH)\b"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]|*])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR"
     rb"|(?<=\*\*\*)[FET]|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c[\x98\x96]|(?<=\x80 )Traceback"
+    rb"|(?<=[a-z.])(?:NotFound|DoesNotExist):(?!:)"
 )
 _MISMATCH = lazy(r"^ASSERT:|[Ee]xpected\b.{1,200}?(?:, | but )(?:was|got|found|actual)\b")
 _NAMED_ERROR = lazy(r"[A-Z][a-z]+ error (?:near|at|in|on) [^:]{1,80}: |[\w.-]{1,30}: error [a-z]+ing ")

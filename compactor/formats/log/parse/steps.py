@@ -245,10 +245,15 @@ def last_prompt(log: LogLines, start: int, end: int, announcement: str = "") -> 
     """The last of these lines that echoes a command, or that follows the `announcement` of one."""
     for index in range(end - 1, start - 1, -1):
         body = log.bodies[index]
-        if body.startswith(("$ ", "+ ")) and _PROMPT.match(body):
-            # Between other lines of a diff, a plus is no prompt.
-            if body[0] == "$" or not log.bodies[index - 1].startswith(("- ", "  ", "@@")):
-                return index
-        elif _NPM_SCRIPT.match(body) or (announcement and index and log.bodies[index - 1] == announcement):
+        is_announced = announcement and index and log.bodies[index - 1] == announcement
+        if is_prompt(log, index) or _NPM_SCRIPT.match(body) or is_announced:
             return index
     return None
+
+
+def is_prompt(log: LogLines, index: int) -> bool:
+    """Whether the line echoes a command. Between other lines of a diff, a plus is no prompt."""
+    body = log.bodies[index]
+    if not body.startswith(("$ ", "+ ")) or not _PROMPT.match(body):
+        return False
+    return body[0] == "$" or not log.bodies[index - 1].startswith(("- ", "  ", "@@"))

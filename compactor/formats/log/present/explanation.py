@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from compactor.formats.log.parse.finding_record import core_lines
-from compactor.formats.log.rank.causes import FITNESS
 from compactor.formats.log.rank.discounts import DISCOUNTS
 from compactor.formats.log.rank.failure_lines import ALLOWANCES
+from compactor.formats.log.rank.fitness import FITNESS
 from compactor.formats.log.rank.line_model import factors
 from compactor.formats.log.rank.rank import features_of
 from compactor.formats.log.scan.levels import SEVERITY_NAMES
-from compactor.formats.log.scan.model_file import load_model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def explain(ranking: Ranking, level: str, number: int) -> list[str]:
 
 
 def _scanned(ranking: Ranking, index: int) -> list[str]:
-    words, weights = ranking.parse.scan.words, load_model().words
+    words, weights = ranking.parse.scan.words, ranking.parse.scan.words.weights
     said = dict.fromkeys(words.words[words.templates[index]])
     heaviest = sorted((word for word in said if word in weights), key=lambda word: -abs(weights[word]))
     named = ", ".join(

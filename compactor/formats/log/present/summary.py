@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from compactor.formats.log.parse.compared import is_changed_line
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, TEST
 from compactor.formats.log.parse.results import failures_in
 from compactor.formats.log.present.folding import folded
 from compactor.formats.log.scan.messages import exception_in, message, unpadded
@@ -15,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.parse import Parse
-    from compactor.formats.log.rank.causes import RankedCause
     from compactor.formats.log.rank.comparison import Comparison
+    from compactor.formats.log.rank.fitness import RankedCause
     from compactor.formats.log.rank.lists import CauseLists
     from compactor.formats.log.rank.rank import Ranking
     from compactor.formats.log.rank.totals import Totals
@@ -32,8 +34,11 @@ _MOST_WITH_A_NAME = 12
 # A diagnostic is quoted whole while its place leaves room for its message.
 _LONGEST_PATH = 44
 _LESSER_COUNT = lazy(
-    r", (?:\d+ (?:skipped|x\w+|warnings?|deselected|total|todo)|Skipped: \d+)|; \d+ warnings? emitted"
+    r", (?:\d+ (?:skipped|x\w+|warnings?|deselected|total|todo)|Skipped: \d+"
+    r"|(?:skipped|expected failures)=\d+)"
+    r"|; \d+ warnings? emitted"
 )
+_METHOD_AND_CLASS = lazy(r"(.+?) ?\([\w.$]+\.[\w$]+\)$")
 _ONLY_A_COUNT = lazy(r"(?:Found )?\d+ [a-z]+[:.]?")
 _LABEL_ABOVE = lazy(r":(?: \|-?)?\n")
 _TOOL_TAG = lazy(r"^\[[\w.-]{1,30}\] ")
@@ -195,6 +200,9 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
             if 0 < len(title) <= 60
             else _name(found),
         ]
+    if found.kind == DIFF:
+        changes = filter(is_changed_line, map(structure.content, range(found.head + 2, found.end)))
+        return " ".join([structure.content(found.head).partition("\t")[0], *islice(changes, 2)]), []
     is_leading_place = found.where == found.message[0] not in structure.places.row_headings
     if found.kind == DIAGNOSTIC and is_leading_place and found.place and len(found.place[0]) <= _LONGEST_PATH:
         return count + " ".join(map(structure.content, found.message)), []
@@ -209,6 +217,8 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
 def _name(found: LogFinding) -> str:
     """A long name keeps its end, which is the test's own."""
     name = found.name
+    if len(name) > 60 and (method := _METHOD_AND_CLASS.match(name)):
+        return method[1]
     return name if len(name) <= 60 or " " in name else name[name.rfind(".", 0, name.rfind(".")) + 1 :]
 
 

@@ -13,6 +13,8 @@ from compactor.formats.log.scan.messages import says_something
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from compactor.formats.log.parse.parse import Parse
 
 # What is left of the chance. Each is at most the share of such lines that the corpus's labels want, of
@@ -35,6 +37,10 @@ DISCOUNTS = {
 DISTANT_SOURCE, IN_A_FLOOD, NOT_STANDING, BESIDE_THE_FAILURES = list(DISCOUNTS)[-4:]
 _AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
 _NEARBY, MANY_ALIKE = 20, 8
+MANY_OF_A_FAMILY = 15
+_ROUTINE_RUN = 18
+# A failed step may end on a list of what was wrong. Repeated commands are longer than its items.
+_LIST_RUN, _LONGEST_ITEM = 30, 160
 # A run lives with errors of which this many share their first word, or their first two.
 _FLOODS = {1: 200, 2: 50}
 
@@ -42,13 +48,10 @@ _FLOODS = {1: 200, 2: 50}
 def reasons_to_discount(parse: Parse, index: int) -> list[str]:
     """Those of `DISCOUNTS` that the line shows by itself."""
     structure, found = parse.structure, parse.finding_at(index)
-    marks, places, text = structure.marks, structure.places, structure.content(index)
-    is_listed = any(index in lines for lines in (structure.ignored, marks.noise, marks.excused))
-    is_banner = index in marks.ends and index not in marks.verdicts
     holds = (
-        is_listed or is_banner or text.startswith(structure.steps.decoration) or not says_something(text),
-        is_routine(text),
-        index in places.frames and places.owner(index) == LIBRARY,
+        not said(parse, [index]),
+        is_routine(structure.content(index)),
+        is_library_frame(parse, index),
         bool(found and found.kind == DIAGNOSTIC and _is_side_note(parse, found, index)),
         bool(found and found.is_warning),
         structure.steps.zones[index] == OTHER_STEP,
@@ -59,12 +62,44 @@ def reasons_to_discount(parse: Parse, index: int) -> list[str]:
     return [reason for reason, is_so in zip(DISCOUNTS, holds, strict=False) if is_so]
 
 
+def said(parse: Parse, lines: Iterable[int]) -> list[int]:
+    """Less rules, decoration, advice, and whatever is no output of the run."""
+    structure, marks = parse.structure, parse.structure.marks
+    return [
+        index
+        for index in lines
+        if says_something(body := parse.scan.log.bodies[index])
+        and not body.startswith(structure.steps.decoration)
+        and not any(index in unwanted for unwanted in (structure.ignored, marks.noise, marks.excused))
+        and (index not in marks.ends or index in marks.verdicts)
+    ]
+
+
+def news(parse: Parse, lines: Iterable[int]) -> list[int]:
+    """Less passing checks, progress, libraries' frames, and whatever else is printed over and over."""
+    bodies, words = parse.scan.log.bodies, parse.scan.words
+
+    def is_repeated(index: int) -> bool:
+        may_be_an_item = parse.structure.steps.failed and len(bodies[index]) <= _LONGEST_ITEM
+        alike = max(lines_like(parse, index), words.sizes[words.families[index]])
+        return alike > (_LIST_RUN if may_be_an_item else _ROUTINE_RUN)
+
+    return [
+        index
+        for index in lines
+        if not (is_repeated(index) or is_routine(bodies[index].strip()) or is_library_frame(parse, index))
+    ]
+
+
+def is_library_frame(parse: Parse, index: int) -> bool:
+    places = parse.structure.places
+    return index in places.frames and places.owner(index) == LIBRARY
+
+
 def lines_like(parse: Parse, index: int) -> int:
     """How many lines around it open with the same word, as progress and repeated commands do."""
-    words = parse.scan.words
-    first = words.words[words.templates[index]][:1]
-    near = words.templates[max(0, index - _NEARBY) : index + _NEARBY]
-    return sum(words.words[template][:1] == first for template in near)
+    firsts = parse.scan.words.firsts
+    return firsts[max(0, index - _NEARBY) : index + _NEARBY].count(firsts[index])
 
 
 def flooding(parse: Parse) -> set[LogFinding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compactor.formats.log.parse.details import details_of
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
-from compactor.formats.log.rank.failure_lines import other_wordings
+from compactor.formats.log.rank.cause_lines import other_wordings
 from compactor.formats.log.rank.totals import step_of
 from compactor.formats.log.scan.levels import ERROR
 from compactor.model import CAUSE, CONTEXT, VERDICT, Frozen
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.parse import Parse
-    from compactor.formats.log.rank.causes import RankedCause
+    from compactor.formats.log.rank.fitness import RankedCause
 
 _MOST_ALIKE_IN_ORDER = 3
 _MOST_IN_ORDER = 6

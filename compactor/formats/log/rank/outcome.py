@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST
 from compactor.formats.log.parse.findings import says_ignored, was_ignored
-from compactor.formats.log.parse.results import is_failing_last_word
+from compactor.formats.log.parse.results import is_failing_last_word, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, opens_stack
 from compactor.formats.log.parse.steps import FOREGROUND
@@ -37,10 +37,12 @@ _GATE_DISTANCE = 3
 # A tally whose first word opens more lines than this is a row of some list.
 _MOST_LIKE_A_VERDICT = 8
 # How a command-line tool gives up, as against how a logger writes its level.
-_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal)(?:\[\w+\])?: |\S{1,200}: \*\*\* ")
+_GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal|E)(?:\[\w+\])?: |\S{1,200}: \*\*\* ")
 _FAILED_CHECK = lazy(r"FAIL(?:ED)?[ :]|.*\.\.\. ?(?:Failed|FAILED)$")
+# A runner that knows which tests may fail has judged this one.
+_UNEXPECTED_RESULT = lazy(r"(?:\S+ ){0,3}[A-Z-]*UNEXPECTED[-_ ](?:FAIL|ERROR|TIMEOUT|CRASH)")
 _MISSED_THRESHOLD = lazy(r"(?i)ERROR: .*(?:coverage|threshold)|.*threshold.* not met|.*not meet.* threshold")
-_RETRY = lazy(r"(?i)retr[yi]|re-?run|flak|attempt")
+_RETRY_WORDS = (b"retry", b"retri", b"rerun", b"re-run", b"flak", b"attempt")
 
 
 def passed_on_retry(parse: Parse) -> set[LogFinding]:
@@ -49,6 +51,8 @@ def passed_on_retry(parse: Parse) -> set[LogFinding]:
     tests = [found for found in parse.findings if found.kind == TEST]
     later = range(tests[0].end, len(log)) if tests and len(tests) <= _MOST_TRAILING_BLANKS else range(0)
     if not later or not any(one.passed and one.index in later for one in structure.marks.verdicts.values()):
+        return set()
+    if not _mentions_a_retry(log.bodies[min(found.end for found in tests) :]):
         return set()
     passes = [
         index
@@ -59,11 +63,14 @@ def passed_on_retry(parse: Parse) -> set[LogFinding]:
     def passed(found: LogFinding) -> bool:
         name = f" {found.identity or found.name} "
         again = next((at for at in passes if at > found.end and name in f" {log.bodies[at]} "), None)
-        return again is not None and any(
-            map(_RETRY.search, log.bodies[max(found.end, again - 40) : again + 5])
-        )
+        return again is not None and _mentions_a_retry(log.bodies[max(found.end, again - 40) : again + 5])
 
     return set(filter(passed, tests))
+
+
+def _mentions_a_retry(lines: list[str]) -> bool:
+    text = "\n".join(lines).encode().lower()
+    return any(word in text for word in _RETRY_WORDS)
 
 
 def is_service(parse: Parse) -> bool:
@@ -155,7 +162,9 @@ class _Run:
         # A program that gives up may have been one step of a script that went on.
         after = self._lines_after(found.end)
         is_final = not after if found.head < self._passed_at else after <= _LAST_ADVICE
-        return self._is_grave(found) or (is_final and (self._gives_up(found) or self._is_last_word(found)))
+        if self._is_grave(found) or self._ends_a_job(found):
+            return True
+        return is_final and (self._gives_up(found) or self._is_last_word(found))
 
     def has_crashed(self) -> bool:
         """A service fails only by a crash that the runtime or the shell reports, never by a level."""
@@ -247,6 +256,17 @@ class _Run:
             or (is_sole and self._leaves_the_script(found))
         )
 
+    def _ends_a_job(self, found: LogFinding) -> bool:
+        """Whether it reports that a whole command or test failed, and only reports and clean-up follow."""
+        if found.severity < ERROR or found.head < self._passed_at or found.has_stack:
+            return False
+        head = self._log.bodies[found.head][:200]
+        is_given_up = self._counts[found] <= 2 and _GIVES_UP.match(head) and is_notice(found.said)
+        if not (is_given_up or _UNEXPECTED_RESULT.match(head)):
+            return False
+        progress = (body for body in self._log.bodies[found.end :] if is_routine(body.strip()))
+        return not is_given_up or len(list(islice(progress, _LAST_ADVICE))) < _LAST_ADVICE
+
     def _gives_up(self, found: LogFinding) -> bool:
         is_sole = self._counts[found] == 1 and not found.has_stack
         return is_sole and bool(_GIVES_UP.match(self._log.bodies[found.head][:200]))
@@ -276,6 +296,8 @@ class _Run:
 
     def _is_last_word(self, found: LogFinding) -> bool:
         after, head = self._lines_after(found.end), self._log.bodies[found.head]
+        if self._counts[found] > _MOST_LIKE_A_VERDICT:  # the run lived with it every other time
+            return False
         if found.severity >= ERROR:
             is_raised = bool(exception_in(head)) and not self._log.indent(found.head)
             return after <= (_LAST_ADVICE if is_raised and not found.has_stack else _LAST_WORDS)

@@ -10,8 +10,8 @@ from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, TEST
 from compactor.formats.log.parse.findings import was_ignored
 from compactor.formats.log.parse.parse import landmarks, parse
 from compactor.formats.log.parse.severity import is_routine
-from compactor.formats.log.parse.steps import FOREGROUND
-from compactor.formats.log.rank.causes import LIKELY, key_cause, ranked_causes, runner_up, standing_errors
+from compactor.formats.log.parse.steps import FOREGROUND, is_prompt
+from compactor.formats.log.rank.causes import key_cause, ranked_causes, runner_up
 from compactor.formats.log.rank.discounts import (
     BESIDE_THE_FAILURES,
     DISCOUNTS,
@@ -22,7 +22,8 @@ from compactor.formats.log.rank.discounts import (
     reasons_to_discount,
 )
 from compactor.formats.log.rank.failure_lines import ALLOWANCES, FailureLines
-from compactor.formats.log.rank.line_model import LineFeatures, line_chances
+from compactor.formats.log.rank.fitness import LIKELY
+from compactor.formats.log.rank.line_model import LineFeatures, line_chances, outline_of
 from compactor.formats.log.rank.outcome import is_service, passed_on_retry, verdict
 from compactor.formats.log.rank.picks import Picks
 from compactor.formats.log.rank.totals import leading_totals, stated_count, step_of
@@ -38,9 +39,9 @@ if TYPE_CHECKING:
     from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.grouping import Cause
     from compactor.formats.log.parse.parse import Parse
-    from compactor.formats.log.rank.causes import RankedCause
     from compactor.formats.log.rank.comparison import Comparison
     from compactor.formats.log.rank.events import Events
+    from compactor.formats.log.rank.fitness import RankedCause
     from compactor.formats.log.rank.lists import CauseLists
     from compactor.formats.log.rank.picks import Pick
     from compactor.formats.log.rank.totals import Totals
@@ -49,8 +50,6 @@ if TYPE_CHECKING:
 _FEWEST_ALARMS_OF_A_LOG = 3
 _PROBED_LINES = 100
 _MOST_GAIN = 10
-# A line with no word of trouble needs this chance to be named.
-_LEAST_NAMED = 0.02
 _LEAST_DOUBT = 0.15
 _NEGLIGIBLE = 0.0004
 
@@ -104,9 +103,7 @@ def rank(parsed: Parse, options: Options, as_text: bool = False) -> Ranking:
 
 
 def features_of(parsed: Parse) -> LineFeatures:
-    return LineFeatures(
-        parsed.scan, sorted(parsed.structure.steps.boundaries), parsed.exits(), parsed.tallies()
-    )
+    return LineFeatures(parsed.scan, outline_of(parsed))
 
 
 def _judged(parsed: Parse, options: Options, as_text: bool = False) -> Ranking:
@@ -144,7 +141,7 @@ def _judged(parsed: Parse, options: Options, as_text: bool = False) -> Ranking:
     causes = ranked_causes(
         parsed, _discounted(estimates, discounts), excused, floods, ranking.passed is False
     )
-    key = _named_first(parsed, causes, has_failed=ranking.passed is False)
+    key = key_cause(parsed, causes, has_failed=ranking.passed is False)
     if key and key.is_surely_an_item:
         itemised = {found for one in causes if one.is_itemised for found in one.cause.members}
         own = step_of(parsed, key.example.head)
@@ -165,15 +162,6 @@ def _judged(parsed: Parse, options: Options, as_text: bool = False) -> Ranking:
     return ranking.replace(
         chances=chances, discounts=discounts, causes=causes, key=key, failures=_failures(causes, key)
     )
-
-
-def _named_first(parsed: Parse, causes: list[RankedCause], has_failed: bool) -> RankedCause | None:
-    key = key_cause(parsed, causes)
-    if key and not has_failed and key.example.severity < LOGGED:
-        return None  # nothing says that anything went wrong
-    if key and key.is_loose and key.example.severity < SUSPECT and key.chance < _LEAST_NAMED:
-        return next(iter(standing_errors(causes)), None)
-    return key
 
 
 def _is_ignored(parsed: Parse, found: LogFinding) -> bool:
@@ -278,10 +266,10 @@ def _of_failure(
     )
     lines = FailureLines(parsed, chances, picks, options.level, listed)
     settled = set(listed)
-    lines.add_causes([one for one in ranking.causes if one not in settled], key)
+    lines.causes.add_causes([one for one in ranking.causes if one not in settled], key)
     lines.add_verdicts(totals.lines if totals else (), bool(lists), has_failed=ranking.passed is False)
     lines.add_commands(key)
-    lines.add_likely_lines(doubt, {index for index, reasons in (ranking.discounts or {}).items() if reasons})
+    lines.add_likely_lines(doubt)
     lines.add_ends(doubt)
     if key and not is_sure:
         lines.add_odd_lines(key, doubt)
@@ -297,7 +285,8 @@ def _of_failure(
     if not (has_answer and parsed.structure.steps.service):
         from compactor.formats.log.rank.result_lines import add_spread
 
-        add_spread(parsed, picks, has_answer, went_well=bool(ranking.passed))
+        has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
+        add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
     second = runner_up(parsed, chances, ranking.causes, key) if key and ranking.passed is False else None
     return ranking.replace(totals=totals, lists=lists, runner_up=second), matches
 
@@ -342,7 +331,7 @@ def _of_passing_run(ranking: Ranking, picks: Picks) -> Ranking:
         parsed,
         picks,
         has_answer=bool(totals or parsed.structure.steps.service),
-        went_well=bool(ranking.passed),
+        has_lead=bool(ranking.passed),
     )
     return ranking.replace(totals=totals)
 
@@ -396,7 +385,13 @@ def _is_log(ranking: Ranking) -> bool:
         found.kind == DIAGNOSTIC or (found.kind != MESSAGE and found.has_stack) for found in parsed.findings
     )
     start = [body.strip() for body in parsed.scan.log.bodies[:_PROBED_LINES]]
-    if ROUTINE in severities or any(is_shaped) or sum(map(is_routine, start)) * 2 > len(start):
+    prompts = sum(is_prompt(parsed.scan.log, index) for index in range(len(start)) if start[index][:1] == "+")
+    if (
+        prompts >= _FEWEST_ALARMS_OF_A_LOG
+        or ROUTINE in severities
+        or any(is_shaped)
+        or sum(map(is_routine, start)) * 2 > len(start)
+    ):
         return True
     return sum(level != SUSPECT for level in severities) >= _FEWEST_ALARMS_OF_A_LOG
 

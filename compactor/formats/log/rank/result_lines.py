@@ -103,14 +103,17 @@ def add_tables(parse: Parse, picks: Picks, end: int) -> None:
                 picks.add([index], CONTEXT, order, "as a row of a table", needs=frame, by_size=False)
 
 
-def add_spread(parse: Parse, picks: Picks, has_answer: bool, went_well: bool) -> None:
-    """What a script printed for its reader, and with no answer to stop at, the lines that differ most."""
+def add_spread(parse: Parse, picks: Picks, has_answer: bool, has_lead: bool) -> None:
+    """What a script printed for its reader, and with no answer to stop at, the lines that differ most.
+
+    Without even a lead, such as a clean exit or a likely error, they fill the budget.
+    """
     if has_answer and parse.structure.steps.service:
         return
     lines = _spare_lines(parse)
     is_own = _are_own_prints(parse, lines)
     if is_own or not has_answer:
-        _add_varied(parse, picks, lines, fills=not has_answer and (is_own or not went_well))
+        _add_varied(parse, picks, lines, fills=not has_answer and (is_own or not has_lead))
     count = len(parse.scan.log)
     for index in () if has_answer else {0, *range(max(0, count - _LAST_LINES), count)}:
         if index not in picks and index not in parse.structure.ignored and parse.scan.log.bodies[index]:
@@ -250,14 +253,16 @@ def _are_own_prints(parse: Parse, lines: list[int]) -> bool:
 
 def _add_varied(parse: Parse, picks: Picks, lines: list[int], fills: bool) -> None:
     """Each wording comes before any is repeated. Unless it `fills` the budget, routine gets few examples."""
-    bodies = parse.scan.log.bodies
+    bodies, families = parse.scan.log.bodies, parse.scan.words.families
     seen: Counter[object] = Counter()
     for position, index in enumerate(lines):
-        keys = (bodies[index], (without_digits(bodies[index]),), opening(bodies[index]))
-        same, alike, of_opening = (seen[key] for key in keys)
+        keys = (bodies[index], (without_digits(bodies[index]),), opening(bodies[index]), families[index])
+        same, alike, of_opening, of_family = (seen[key] for key in keys)
         seen.update(keys)
-        if index not in picks and (fills or of_opening < _MOST_OF_AN_OPENING):
-            order = -(2 * min(same, 1) + min(alike, 2) + position / len(lines))
+        if index not in picks and (fills or max(of_opening, of_family) < _MOST_OF_AN_OPENING):
+            order = -(
+                2 * min(same, 1) + min(alike, 2) + (of_family >= _MOST_OF_AN_OPENING) + position / len(lines)
+            )
             rank = FILLER if same or alike > 1 else CONTEXT
             picks.add([index], rank, order, "as one of the lines that differ most", by_size=False)
 

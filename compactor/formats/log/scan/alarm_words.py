@@ -68,6 +68,7 @@ _SHAPES = (
     "traceback", "caused by", "not ok", ": *** ", "\ne  ", "\ne: ", "\n! ", "✕", "✗", "✘", "×", "❌", "✖",
     "⨯", "err!", " err ", "crit", "severe", "emerg", "[alert]", 'level":4', 'level":5', 'level":6', '1" 4',
     '1" 5', '0" 5', "\ne0", "\ne1", "\nf0", "\nf1", "\nw0", "\nw1", " [e]\n", "[-] ", "err_",
+    "notfound", "doesnotexist",
 )  # fmt: skip
 
 # With what was found in its place, what was expected is a failure.

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _MOST_UNFOLDED = 300
 _START, _END = JUDGED_WIDTH - 60, 60
-_RED = lazy(rb"\x1b\[(?:\d;){0,3}(?:31|91|41)(?:;\d{1,2})?m(?:\x1b\[\d{1,2}m)?[ \t]*[^\s\x1b]{2}")
 # Stands for a line whose text was joined to the line before it, so that the line numbers stay true.
 JOINED = "\ufdd0"
 
@@ -46,7 +45,6 @@ class LogLines:
     texts        what is shown of it: also without a learned prefix that nearly every line has
     bodies       what is judged of it: without prefixes that are shown, such as `web_1 |` or `[ERROR]`
     tags         by index, the severity of a tag such as `[ERROR]`
-    red          the numbers of the lines that were printed in red
     lasts        by number, the last input line that was joined to a line
     parts        by index, the position of a line that was unfolded from within an input line
     part_counts  by number, into how many parts a line was unfolded
@@ -64,7 +62,6 @@ class LogLines:
         """`carriers` are known prefixes, by a literal of the log. `marks` start lines, but are no prefix."""
         self.numbers: list[int] = []
         self.stamped: list[str] = []
-        self.red: set[int] = set()
         self.lasts: dict[int, int] = {}
         self.parts: dict[int, int] = {}
         self.part_counts: dict[int, int] = {}
@@ -120,19 +117,11 @@ class LogLines:
             special = special or JOINED in text or ("\\n" in text and _is_folded(text))
             self.numbers += range(first, first + len(lines))
             self.stamped += lines
-            self._find_red(first, raw)
             after_gaps += [first] * (first > end)
             end = first + len(lines)
         if special:
             self._join_and_unfold()
         return {bisect_left(self.numbers, number) for number in after_gaps}
-
-    def _find_red(self, number: int, raw: bytes) -> None:
-        counted = 0
-        for match in _RED.finditer(raw) if b"\x1b" in raw else ():
-            number += raw.count(b"\n", counted, match.start())
-            counted = match.start()
-            self.red.add(number)
 
     def _join_and_unfold(self) -> None:
         numbers: list[int] = []

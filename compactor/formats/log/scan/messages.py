@@ -7,6 +7,7 @@ from compactor.matching.patterns import lazy
 from compactor.render.markers import clip, whole_numbers
 
 _LONGEST_MESSAGE = 400
+_FEWEST_LETTERS = 0.3
 _LEADING_PLACE = lazy(r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|\d+  +)")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
@@ -66,6 +67,12 @@ def name_in(title: str) -> str:
     """The test's name alone, without its number, result and duration, which differ between runs."""
     text = unpadded(title)
     return _RESULT_AFTER_NAME.sub("", _RESULT_BEFORE_NAME.sub("", text)).strip() or text
+
+
+def is_mostly_figures(text: str) -> bool:
+    """As a progress bar is, or a row of timings."""
+    start = "".join(text[:200].split())
+    return sum(map(str.isalpha, start)) < _FEWEST_LETTERS * len(start)
 
 
 def says_something(text: str) -> bool:

@@ -6,7 +6,7 @@ import os
 import sys
 from array import array
 from bisect import bisect_left
-from functools import cache, partial
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ class Trees:
         above: dict[bytes, int] = {}
         for splits, column in zip(self._splits, zip(*rows, strict=True), strict=bool(rows)):
             thresholds = sorted(splits)
-            passed = array("H", map(partial(bisect_left, thresholds), column)).tobytes()
+            # Most features take few values, and a search costs more than a look-up.
+            places = {value: bisect_left(thresholds, value) for value in set(column)}
+            passed = array("H", map(places.__getitem__, column)).tobytes()
             for nth, threshold in enumerate(thresholds):
                 above[splits[threshold]] = int.from_bytes(passed.translate(_ABOVE[nth]), sys.byteorder)
         everything = int.from_bytes(array("H", [1] * len(rows)), sys.byteorder)

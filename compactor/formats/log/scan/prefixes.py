@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from itertools import groupby, takewhile
+from os.path import commonprefix
 
 from compactor.failures.causes import DIGITS
 from compactor.formats.log.scan.levels import LEVELS
@@ -26,8 +27,13 @@ _MOST_NESTED = 3
 _WIDEST = 140
 _MOST_OF_THE_LOG = 0.5
 _MOST_RESTS = 200
+_FEWEST_OF_ANY_FORM = 15
+_MOST_OWN_PLACES = 3
 _FIELD = lazy(r"\[[^\[\]]{0,80}\]\S*|\([^()]{0,60}\)\S*|\S+")
 _NUMBER = lazy(r"(?<=[\[(+]) +(?=\d)\d+|\d+")
+_PADDED_NUMBER = lazy(r"(?:(?<=[\[(+ ]) +)?\d+")
+_PLACE = lazy(r"\.[A-Za-z]\w*[:(]\[?\d+")
+_RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^ok\b|^\[info\]$|\w::\w|^[{\"'<]")
 # Several programs take turns, and each line says from which it is.
 _SOURCE = r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success)[a-z][\w./:@-]{0,200}\]"
 _SOURCE_NAME = lazy(rf"(?:{_SOURCE})(?= |$)")
@@ -117,26 +123,65 @@ def _learn(lines: list[str], marks: tuple[str, ...]) -> list[Prefix]:
     return list(filter(None, (_prefix_of(run, len(run) / len(said)) for run in longest)))
 
 
+def _prefix_of(run: list[str], share: float) -> Prefix | None:
+    """The longer of the two. `share` is that of the log's lines which the run holds."""
+
+    def length(prefix: Prefix) -> int:
+        found = re.match(prefix.pattern, run[len(run) // 2])
+        return len(found[0].rstrip()) if found else 0
+
+    return max(filter(None, (_by_fields(run, share), _by_characters(run, share))), key=length, default=None)
+
+
 def _openings(lines: list[str]) -> list[str]:
-    """Each line's first word without digits. It is a space for an indented line, and a bar for a source."""
+    """Each line's first field without digits. It is a space for an indented line, and a bar for a source."""
     digitless = "\n".join(lines).encode().translate(None, DIGITS).decode().split("\n")
-    openings = [line.partition(" ")[0] for line in digitless]
+    openings = [line.partition(" ")[0].partition(":")[0].partition(">")[0] for line in digitless]
     for index, line in enumerate(lines):
         if line[0] in " \t":
-            is_field = line.lstrip().startswith(("[", *_LEVEL_FIELDS))
-            openings[index] = digitless[index].split()[0] if is_field else " "
+            first = digitless[index].lstrip().partition(" ")[0]
+            is_field = first.startswith(("[", *_LEVEL_FIELDS)) or (first.endswith(":") and len(first) > 2)
+            openings[index] = first if is_field else " "
         elif (line[0] == "[" or " |" in line) and _SOURCE_NAME.match(line):
             openings[index] = " |"
     return openings if lines else []
 
 
-def _prefix_of(run: list[str], share: float) -> Prefix | None:
-    """`share` is that of the log's lines which the run holds."""
+def _by_characters(run: list[str], share: float) -> Prefix | None:
+    """Whatever all the lines start with, in any form. That takes clear signs of a stream behind it."""
+    if len(run) < _FEWEST_OF_ANY_FORM:
+        return None
+    sample = [_PADDED_NUMBER.sub("0", line) + " " for line in run[:: len(run) // _MOST_SAMPLED + 1]]
+    common = commonprefix(sample)  # noqa: RUF071
+    common = common[: max(map(common.rfind, " \t:>|])=")) + 1].rstrip()
+    if len(common.strip()) < 2 + (not common.endswith("0>")) or _RESULT.search(common):
+        return None
+    whole = re.compile(re.escape(common).replace("0", r" *\d+"))
+    matches = list(filter(None, map(whole.match, run[:: len(run) // _MOST_RESTS + 1])))
+    rests = [found.string[found.end() :] for found in matches]
+    gap, laid_out = _layout(rests)
+    openings = {rest.split()[0] for rest in rests if rest.strip()}
+    if len(openings) <= 3 or laid_out < 2 or sum(rest.endswith("|") for rest in rests) > laid_out:
+        return None
+    # A logger gives the place of its own call, which is always the same. A tool gives many.
+    places = {place for found in matches for place in _PLACE.findall(found[0])}
+    if len(places) > _MOST_OWN_PLACES or (places and common[0] in " \t"):
+        return None
+    return Prefix(
+        pattern=whole.pattern + _gap_pattern(gap),
+        is_wrapper=share > _MOST_OF_THE_LOG and not _COUNTER.search(common),
+        has_layout=True,
+        names_sources=False,
+        has_level=any(level in common for level in _LEVEL_FIELDS),
+    )
+
+
+def _by_fields(run: list[str], share: float) -> Prefix | None:
     sample = run[:: len(run) // _MOST_SAMPLED + 1]
     fields = _leading_fields(sample[len(sample) // 2])
-    if not any(map(_may_end_a_prefix, fields)):
-        return None
-    for line in [*sample, *run[-_FEWEST_LINES:]]:
+    for line in dict.fromkeys([*sample, *run[-_FEWEST_LINES:]]):
+        if not any(map(_may_end_a_prefix, fields)):
+            return None
         fields = fields[: sum(takewhile(bool, map(str.__eq__, fields, _leading_fields(line))))]
     # The longest that will do, since lines may share more than their prefix.
     ends = [nth + 1 for nth, field in enumerate(fields) if _may_end_a_prefix(field)]
@@ -152,15 +197,14 @@ def _as_prefix(fields: list[str], run: list[str], share: float) -> Prefix | None
     rests = [
         line[found.end() :] for line in run[:: len(run) // _MOST_RESTS + 1] if (found := whole.match(line))
     ]
-    gaps = [len(rest) - len(rest.lstrip()) for rest in rests if rest.strip()]
-    has_layout = bool(gaps) and (len(gaps) < len(rests) or max(gaps) > min(gaps) + 1)
-    if not gaps or not _wraps_a_stream(fields, rests, has_layout, share):
+    gap, laid_out = _layout(rests)
+    if not any(map(str.strip, rests)) or not _wraps_a_stream(fields, rests, laid_out > 0, share):
         return None
     tells = names_sources or fields[-1] == "0" or any(map(_COUNTER.search, fields))
     return Prefix(
-        pattern=indent + _nested_pattern(fields, min(gaps)),
+        pattern=indent + _nested_pattern(fields, gap),
         is_wrapper=share > _MOST_OF_THE_LOG and not tells,
-        has_layout=has_layout,
+        has_layout=laid_out > 0,
         names_sources=names_sources,
         has_level=any(field in _LEVEL_FIELDS for field in fields),
     )
@@ -170,8 +214,7 @@ def _leading_fields(line: str) -> list[str]:
     """With a zero for each number, up to the first field that says something."""
     source = _SOURCE_NAME.match(line)
     masked = _NUMBER.sub("0", line[source.end() if source else 0 :])
-    fields = takewhile(lambda field: not _CONTENT.search(field), _FIELD.findall(masked)[:_MOST_FIELDS])
-    own = list(fields)
+    own = list(takewhile(lambda field: not _CONTENT.search(field), _FIELD.findall(masked)[:_MOST_FIELDS]))
     # A plain word before another or before a number, as in `row 12`, is what the line says.
     is_plain = [field.isalpha() and field not in _LEVEL_FIELDS for field in own]
     prose = (
@@ -200,9 +243,20 @@ def _wraps_a_stream(fields: list[str], rests: list[str], has_layout: bool, share
     return share > _MOST_OF_THE_LOG and is_marked and (is_varied or not _COUNTER.search(fields[-1]))
 
 
+def _layout(rests: list[str]) -> tuple[int, int]:
+    """The white space that always follows a prefix, and how many lines are blank or indented behind it."""
+    indents = [rest[: len(rest) - len(rest.lstrip())] for rest in rests if rest.strip()]
+    gap = min(map(len, indents), default=0)
+    return gap, len(rests) - len(indents) + sum(indent[gap:] not in ("", " ") for indent in indents)
+
+
+def _gap_pattern(gap: int) -> str:
+    return rf"(?:[ \t]{{1,{gap}}}|$)" if gap else ""
+
+
 def _nested_pattern(fields: list[str], gap: int) -> str:
     """A line may have only the first few of the fields, as one of another level does."""
-    pattern = rf"(?:[ \t]{{1,{gap}}}|$)" if gap else ""
+    pattern = _gap_pattern(gap)
     for nth in reversed(range(len(fields))):
         pattern = _field_pattern(fields[nth]) + pattern
         if nth:

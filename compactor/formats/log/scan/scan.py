@@ -41,6 +41,7 @@ def scan(stream: Stream, options: Options, landmarks: Landmarks) -> Scan:
     windows = Windows(_blocks(stream, census), options, landmarks)
     runs = joined([*windows.runs, *census.examples()]) if census else windows.runs
     log = LogLines(runs, stamp_of(stream.sample), landmarks.carriers, landmarks.decorations)
+    stream.source.release_memory()
     return Scan(
         source=stream.source,
         log=log,

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import repeat
+from itertools import chain, repeat
+from math import sqrt
 
 from compactor.failures.causes import DIGITS
 from compactor.formats.log.scan.levels import LOGGED, WARNING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
     from compactor.formats.log.scan.lines import LogLines
     from compactor.formats.log.scan.model_file import LineModel
 
 _READ_WIDTH = 240
 _BLANK = -2.0
+_MOST_SHARED = 20_000
 # A path or a name with one of these in it stays one word, which the vocabulary does not hold.
 _WITHIN_WORDS = b"/\\._-:^!$+>#*=|@\n"
 _AS_WORDS = bytes(
@@ -25,6 +27,7 @@ _AS_WORDS = bytes(
 # What would be lost with capitals and digits gets a word of its own.
 _SPELLED = (
     *((word, b" ^" + word) for word in (b"Error", b"Exception", b"ERR", b"FAIL", b"WARN")),
+    (b"NotFound", b" ^Error"),
     (b" 0 ", b" ^zero "),
     (b": 0", b": ^zero "),
 )
@@ -43,7 +46,41 @@ def word_score(words: list[bytes], model: LineModel) -> float:
     """Log-odds, less a constant. It is rounded, so that the order of the sum cannot matter."""
     if not words:
         return _BLANK
-    return round(sum(map(model.words.get, set(words), repeat(0.0))) + model.first_words.get(words[0], 0.0), 2)
+    distinct = set(words)
+    total = sum(map(model.words.get, distinct, repeat(0.0))) + model.first_words.get(words[0], 0.0)
+    return round(round(total, 2) * length_factor(len(distinct)), 2)
+
+
+def length_factor(word_count: int) -> float:
+    """Without it, a long sentence of harmless words would add up to an alarm."""
+    return sqrt(8 / (word_count + 2))
+
+
+def _words_of(templates: Iterable[bytes]) -> dict[bytes, list[bytes]]:
+    """One object for each distinct word saves memory on a large log, unless hardly any word comes twice."""
+    shared: dict[bytes, bytes] = {}
+    split = {}
+    for template in templates:
+        words = template.split()
+        split[template] = list(map(shared.setdefault, words, words)) if len(shared) < _MOST_SHARED else words
+    return split
+
+
+def _families_of(words: Mapping[bytes, list[bytes]], counts: Mapping[bytes, int]) -> dict[bytes, int]:
+    """Lines that differ in one name have as many words, and agree in their first half or in their second."""
+    plain = {word: word for word in set(chain.from_iterable(words.values())) if word.rstrip(b":").isalpha()}
+    numbers: dict[object, int] = {}
+    sizes: Counter[int] = Counter()
+    halves = {}
+    for template, said in words.items():
+        masked, middle = tuple(map(plain.get, said)), len(said) // 2
+        # A half that holds nothing but names and paths says nothing of the line.
+        parts = (masked[: len(said) - middle], masked[middle:])
+        own = [(len(said), nth, part if any(part) else masked) for nth, part in enumerate(parts)]
+        halves[template] = [numbers.setdefault(key, len(numbers)) for key in own]
+        for number in halves[template]:
+            sizes[number] += counts[template]
+    return {template: max(own, key=sizes.__getitem__) for template, own in halves.items()}
 
 
 class WordScores:
@@ -51,7 +88,10 @@ class WordScores:
 
     templates  by index
     counts     by template, how many lines have it
-    words      by template
+    words      by template; `weights` are the model's, by word
+    firsts     by index, the line's first word, which may be empty
+    families   by index, a number that lines share if they differ in little more than a name
+    sizes      by that number, how many lines have it
     scores     by index; `by_template` has the same by template
     """
 
@@ -60,10 +100,11 @@ class WordScores:
         for index, tag in log.tags.items():
             starts[index] += _TAG_WORDS.get(tag, "") if starts[index] else ""
         self.templates = templates_of(starts)
-        self.counts = Counter(self.templates)
-        # One object for each distinct word saves memory on a large log.
-        shared: dict[bytes, bytes] = {}
-        split = zip(self.counts, map(bytes.split, self.counts), strict=True)
-        self.words = {template: list(map(shared.setdefault, words, words)) for template, words in split}
+        self.counts, self.weights = Counter(self.templates), model.words
+        self.words = _words_of(self.counts)
         self.by_template = {template: word_score(words, model) for template, words in self.words.items()}
+        firsts = {template: words[0] if words else b"" for template, words in self.words.items()}
+        self.firsts = list(map(firsts.__getitem__, self.templates))
+        self.families = list(map(_families_of(self.words, self.counts).__getitem__, self.templates))
+        self.sizes = Counter(self.families)
         self.scores = list(map(self.by_template.__getitem__, self.templates))

@@ -99,6 +99,7 @@ TOOLS = (
             "\ncode E",
             "A complete log of this run",
             "Lifecycle script",
+            "with any support request",
             "info Visit ",
             " packages in ",
             " package in ",
@@ -109,6 +110,11 @@ TOOLS = (
         passed=r"(added \d+ packages?).* in \d+m?s"
         r"(?=\n*(?:(?:\d+ packages? (?:is|are) look|  run `npm|found 0 v).*\n+){0,4}\Z)",
         noise=r"A complete log of this run|info Visit |This is probably not a problem|npm notice"
-        r"|Log files were not",
+        r"|Log files were not|\S*[/\\](?:_logs[/\\]\S*|npm-)debug[-\d]*\.log$"
+        r"|(?:errno -?\d+|Exit status \d+)$"
+        r"|There is likely additional logging|Please include the following file|Tell the author that"
+        r"|This is most likely a problem with|not with npm itself|Make sure you have the latest"
+        r"|You can get (?:information on how|their info)|Or if that isn't available"
+        r"|npm (?:bugs|owner ls) \S+$|(?:node|npm) +v[\d.]+$|argv \"",
     ),
 )

@@ -37,6 +37,14 @@ TOOLS = (
         passed=r"# (PASS: +[1-9]\d*)(?=\n# SKIP.*\n# XFAIL.*\n# FAIL: +0\n# XPASS: 0\n# ERROR: 0)",
     ),
     Tool(
+        "Autoconf",  # a failed build often prints config.log, with the errors of every probe
+        "autoconf-missing-library",
+        ("to aid debugging if configure makes a mistake",),
+        excused=r"(?:configure:\d+: )?checking (?!.*\.\.\.)",
+        end=r"(?:configure:\d+: )?(?:result|error): ",
+        noise=r"(?:configure:\d+: )?\$\? = |configure: failed program was:",
+    ),
+    Tool(
         "Meson",
         "meson-test-failure",
         ("\nFull log written to ",),
@@ -57,7 +65,7 @@ TOOLS = (
             "In file included from ",
         ),
         failed=r"((?:\d+ warnings? and )?\d+ errors? generated)"
-        r"|\S+: error: (ld returned .*|linker command failed.*)",
+        r"|\S+: error: (?:ld returned |linker command failed)",
         stopped=r"compilation terminated\.|.*too many errors emitted",
         noise=r"(?:In file included )?from \S+:\d+[,:]$",
     ),

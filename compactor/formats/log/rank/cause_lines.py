@@ -1,0 +1,232 @@
+"""The lines that belong to each cause: its core, its evidence, and what stands around it."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from compactor.failures.causes import cause_key
+from compactor.formats.log.parse.details import details_of
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, STACK, TEST, core_lines
+from compactor.formats.log.parse.grouping import wording
+from compactor.formats.log.parse.results import is_notice
+from compactor.formats.log.parse.severity import is_routine
+from compactor.formats.log.parse.stacks import companion
+from compactor.formats.log.rank.discounts import is_library_frame, news, said
+from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
+from compactor.formats.log.scan.levels import FATAL, SUSPECT
+from compactor.formats.log.scan.messages import says_something
+from compactor.matching.patterns import lazy
+from compactor.model import CAUSE, EVIDENCE, VERDICT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from compactor.formats.log.parse.finding_record import LogFinding
+    from compactor.formats.log.parse.parse import Parse
+    from compactor.formats.log.parse.structure import LogStructure
+    from compactor.formats.log.rank.fitness import RankedCause
+    from compactor.formats.log.rank.picks import Pick, Picks
+
+# Up to this many failed tests or diagnostics of one cause are each shown whole, in place of a count.
+_MOST_ITEMISED = 6
+MOST_WORDINGS = 3
+_MOST_IN_DETAIL = 12
+_MOST_CAUSES = 300
+_MOST_FRAMES = 6
+_FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
+_MOST_ACCOUNTS = 3
+_MOST_OF_A_ROLE = 4
+_MOST_ANNOUNCED = 8
+_LONGEST_REST = 4
+_MOST_PLAIN_PARAGRAPHS = 4
+# The lines before an error of unknown form need this chance.
+_LEAST_OF_A_LAST_WORD = 0.004
+_FARTHEST_FILE = 400
+_BARE_LINE_NUMBER = lazy(r"(?:^l\.|\b[Ll]ine:? )\d+\b")
+_ONLY_A_FILE = lazy(r"(?:[(\[]|\w+:? ){0,2}['\"]?[\w./\\-]{1,200}\.[A-Za-z]\w{0,5}['\"]?\W{0,4}$")
+_FILE = lazy(r"\w\.[A-Za-z]{1,5}\b")
+
+
+class CauseLines:
+    """Adds to `picks`. `chances` are the line model's, and `least` is the chance that a cause needs.
+
+    covered  the findings that a list or another member of their cause stands for
+    """
+
+    def __init__(
+        self,
+        parse: Parse,
+        chances: Mapping[int, float],
+        picks: Picks,
+        least: float,
+        listed: Sequence[RankedCause],
+    ) -> None:
+        self.covered = {found for one in listed for found in one.cause.members}
+        self._parse, self._structure, self._log = parse, parse.structure, parse.scan.log
+        self._chances, self._picks, self._least = chances, picks, least
+
+    def add_causes(self, causes: Sequence[RankedCause], key: RankedCause | None) -> None:
+        """Each one whole, with what belongs to it."""
+        picks, least = self._picks, self._least
+        shown = [one for one in causes if one.chance >= least or one is key]
+        for nth, one in enumerate(sorted(shown, key=lambda one: one is not key)[:_MOST_CAUSES]):
+            found, members = one.example, one.cause.members
+            is_fatal = found.severity == FATAL and bool(one.reason) and not one.is_itemised
+            rank = VERDICT if one is key or is_fatal else CAUSE if one.is_itemised or one.reason else EVIDENCE
+            if rank == EVIDENCE and not any(map(picks.is_new, found.message)):
+                continue
+            is_each_shown = one.is_itemised and one.cause.count <= len(members) <= _MOST_ITEMISED
+            reason = one.reason or ("as the key cause" if one is key else "for its chance")
+            core = self.add_core(found, rank, one.chance, reason, 0 if is_each_shown else one.cause.count - 1)
+            if nth < _MOST_IN_DETAIL and (one.chance >= PLAUSIBLE or one is key):
+                self._add_evidence(one, core)
+            if nth < _MOST_PLAIN_PARAGRAPHS:
+                self._add_rest_of_paragraph(found, one.chance, core)
+            for other in members if is_each_shown else other_wordings(self._parse, self._chances, one, least):
+                if other is not found:
+                    own = self.add_core(other, EVIDENCE, one.chance / 2, "as another failure with this cause")
+                    if is_each_shown:
+                        self._add_rest_of_paragraph(other, one.chance / 2, own)
+            self.covered.update(
+                other for other in members if other.message[0] not in picks and other.kind != TEST
+            )
+
+    def add_core(self, found: LogFinding, rank: int, chance: float, reason: str, similar: int = 0) -> Pick:
+        lines = core_lines(self._structure, found)
+        is_error = not found.is_warning
+        return self._picks.add(
+            lines, rank, chance, reason, states_error=is_error, similar=(similar, found.message[-1])
+        )
+
+    def _add_evidence(self, one: RankedCause, core: Pick) -> None:
+        picks, found = self._picks, one.example
+        for detail in details_of(self._structure, found):
+            needs = core if detail.needs is None else picks.get(detail.needs)
+            is_own_frame = found.kind == STACK and detail.role == "own frame" and detail.nth < _MOST_FRAMES
+            if (
+                (
+                    detail.is_essential
+                    or is_own_frame
+                    or (detail.role and detail.nth < _MOST_OF_A_ROLE and not detail.repeats)
+                )
+                and needs
+                and detail.index not in picks
+            ):
+                chance = max(self._chances.get(detail.index, 0), one.chance / (2 + detail.nth))
+                lines, reason = (
+                    with_its_function(self._parse, detail.index),
+                    f"as the finding's {detail.role}",
+                )
+                picks.add(
+                    lines,
+                    EVIDENCE,
+                    chance,
+                    reason,
+                    needs=needs,
+                    states_error=detail.role in ("exception", "error"),
+                )
+        for index in {found.head, *found.message, found.end - 1}:
+            self.add_announced(index, core, one.chance)
+        is_abrupt = is_notice(found.said) or (found.severity == FATAL and not found.has_stack)
+        # An exception with its place lacks only how far the program had got.
+        lead = 0 if _is_of_known_form(self._structure, found) else 1 if found.chain and found.place else 3
+        before = 2 if is_abrupt else lead * (one.fitness > 0)
+        for index in said(self._parse, range(max(0, found.start - before), found.start)):
+            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD
+            if picks.is_new(index) and (
+                is_abrupt or (is_likely and not is_routine(self._structure.content(index)))
+            ):
+                chance = one.chance / (2 + _MOST_FRAMES * found.has_stack)  # the frames say more
+                picks.add([index], EVIDENCE, chance, "as the last word before a failure", needs=core)
+        for member in one.cause.members[:_MOST_ACCOUNTS] if found.is_bare else ():
+            for nth, index in enumerate(filter(picks.is_new, self._under_its_name(member))):
+                picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what follows the failed test's name")
+        if (file := self._file_of(found)) is not None:
+            picks.add([file], EVIDENCE, one.chance, "as the file of a message's line number", needs=core)
+
+    def _add_rest_of_paragraph(self, found: LogFinding, chance: float, core: Pick) -> None:
+        """Where the parser does not know an error's form, it may end the error a few lines too soon."""
+        log = self._log
+        if found.severity < SUSPECT or found.has_stack or _is_of_known_form(self._structure, found):
+            return
+        after = range(found.end, found.end + _LONGEST_REST + 1)
+        rest = list(takewhile(lambda at: log.follows(at) and says_something(log.bodies[at]), after))
+        if len(rest) == len(after):  # the paragraph goes on, so it is more than this error
+            return
+        for index in filter(self._picks.is_new, news(self._parse, said(self._parse, rest))):
+            self._picks.add([index], EVIDENCE, chance / 2, "as the rest of its paragraph", needs=core)
+
+    def add_announced(self, index: int, needs: Pick, chance: float) -> None:
+        log = self._log
+        if not log.bodies[index].endswith(":") or index in self._structure.places.frames:
+            return
+        first = index + 1 + (log.follows(index + 1) and not log.bodies[index + 1])
+        paragraph = takewhile(
+            lambda at: log.follows(at) and bool(log.bodies[at]), range(first, first + _MOST_ANNOUNCED)
+        )
+        lines = takewhile(
+            lambda at: log.indent(at) >= log.indent(first) and at not in self._structure.stops, paragraph
+        )
+        for nth, line in enumerate(said(self._parse, list(lines))):
+            is_part = not nth or log.indent(first) > log.indent(index) or " " not in log.bodies[line].strip()
+            if is_part and line not in self._picks and not is_library_frame(self._parse, line):
+                self._picks.add(
+                    [line], EVIDENCE, chance / (1 + nth), "as what a colon announces", needs=needs
+                )
+
+    def _under_its_name(self, found: LogFinding) -> list[int]:
+        """A runner that gives only a test's result as it goes tells more further down, under its name."""
+        name, bodies = found.name.rpartition(": ")[2], self._log.bodies
+        below = range(found.end, min(len(bodies), found.end + _FARTHEST_ACCOUNT))
+        again = (
+            next((index for index in below if name in bodies[index]), None)
+            if len(name) >= _SHORTEST_NAME
+            else None
+        )
+        return (
+            []
+            if again is None
+            else news(self._parse, said(self._parse, below[again - below.start :][:_LONGEST_ACCOUNT]))
+        )
+
+    def _file_of(self, found: LogFinding) -> int | None:
+        """Where a message gives a line number and no file: the last line above it that names only a file."""
+        lines = self._log.bodies[found.start : min(found.end + 1, found.start + 4)]
+        if found.place or not any(map(_BARE_LINE_NUMBER.search, lines)) or any(map(_FILE.search, lines)):
+            return None
+        above = range(found.start - 1, max(-1, found.start - _FARTHEST_FILE), -1)
+        return next((index for index in above if _ONLY_A_FILE.match(self._log.bodies[index].strip())), None)
+
+
+def with_its_function(parse: Parse, index: int) -> list[int]:
+    """Some stacks give a frame's function on the line above its place."""
+    return [index - 1, index] if companion(parse.structure, index) == index - 1 else [index]
+
+
+def _is_of_known_form(structure: LogStructure, found: LogFinding) -> bool:
+    """Whether its first line is no guess. A test runner may write like a compiler, but gives no column."""
+    has_column = structure.places.diagnostics.get(found.head, (True, ""))[0]
+    return found.is_marked or (found.kind == DIAGNOSTIC and (has_column or bool(found.rule)))
+
+
+def other_wordings(
+    parse: Parse, chances: Mapping[int, float], one: RankedCause, least: float
+) -> list[LogFinding]:
+    """The first member of a cause, and the likeliest of those that say something else than its example."""
+    members = one.cause.members
+    rated = {found: max(chances.get(index, 0) for index in (found.head, *found.message)) for found in members}
+    rated[members[0]] = max(rated[members[0]], least * (one.chance >= LIKELY))
+    # Each of a compiler's messages that has no rule is a thing of its own to fix.
+    is_each_needed = one.is_itemised and one.example.kind == DIAGNOSTIC and not one.example.rule
+    distinct = {
+        cause_key(wording(parse.structure, one.example)) if one.is_itemised else one.example.said: one.example
+    }
+    for found in sorted(members[:_MOST_CAUSES], key=lambda found: (found is not members[0], -rated[found])):
+        if (is_each_needed or rated[found] >= least) and len(distinct) <= MOST_WORDINGS * (
+            1 + is_each_needed
+        ):
+            distinct.setdefault(
+                cause_key(wording(parse.structure, found)) if one.is_itemised else found.said, found
+            )
+    return list(distinct.values())[1:]
