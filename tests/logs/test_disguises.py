@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from made_logs import ONLY_AS_LAST_LINE, name, routine, summary_of
+from made_logs import name, routine, summary_of
 from support import cases, shrink
 
 LOGS = {case.name.partition("/")[2]: case for case in cases("logs")}
@@ -45,7 +45,7 @@ def test_a_green_run_after_a_failure_hides_nothing(key):
     case = FAILING[key]
     data = case.data.rstrip(b"\n") + b"\n" + GREEN
     assert case.shrink(data).ok is not True
-    assert case.lost(case.shrink(data, exit_code=1).text) == ONLY_AS_LAST_LINE.get(key, [])
+    assert case.lost(case.shrink(data, exit_code=1).text) == []
 
 
 def test_a_tool_is_recognised_behind_a_prefix_that_covers_only_its_part():

@@ -35,7 +35,7 @@ def test_a_failure_in_the_middle_of_5_mb_keeps_its_facts(case, noise, short_ends
     half, fixture = HALVES[noise], FAILING[case]
     output = shrink(half + fixture.data + half, exit_code=1)
     assert "did not answer" not in summary_of(output)
-    assert fixture.lost(output.text) == ONLY_AS_LAST_LINE.get(case, [])
+    assert set(fixture.lost(output.text)) <= set(ONLY_AS_LAST_LINE.get(case, []))
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,8 @@ def test_focus_brings_its_lines():
 def test_what_the_baseline_lacks_comes_first():
     known = "".join(f"error: plugin {name(n)} {name(n * 7)} is off\n{routine(5)}" for n in range(1, 60))
     failing = known + "note that the schema is 12, wanted 13\n" + known + "exit status 1\n"
-    assert "schema is 12" not in shrink(failing, max_bytes=500).text
-    assert "schema is 12" in shrink(failing, max_bytes=500, baseline=lambda: [known.encode()]).text
+    assert "schema is 12" not in summary_of(shrink(failing))
+    assert "schema is 12" in summary_of(shrink(failing, baseline=lambda: [known.encode()]))
 
 
 def test_a_dozen_errors_that_differ_in_numbers_are_counted_and_the_first_is_shown():

@@ -13,7 +13,7 @@ from compactor.formats.log.parse.finding_record import (
 from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.stack_dialects import HEADERS, opens_stack
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
-from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, Judge, RankedCause
+from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, logged_level
 from compactor.formats.log.scan.messages import is_mostly_figures, message
@@ -34,15 +34,6 @@ _CLOSE = 3.0
 # A compiler's error with less than this share of the best line's chance is one that the build went past.
 _GONE_PAST = 0.05
 _COUNT_OF_NONE = lazy(r"\W*\w+ ?: +0$")
-_UNFIT = frozenset(
-    {
-        "only a notice that something failed",
-        "in a step that did not fail",
-        "does not stand",
-        "in a run that passed",
-        "printed over and over",
-    }
-)
 # After one of these a compiler loses its way, so the errors that follow are fallout.
 DERAILING = (
     "syntax",
@@ -110,7 +101,7 @@ def runner_up(
     unfit = {
         index
         for one in ranked
-        if one.is_itemised or {"a warning", "the run went on after it", *_UNFIT}.intersection(one.traits)
+        if one.is_itemised or {"a warning", "the run went on after it", *UNFIT}.intersection(one.traits)
         for member in one.cause.members
         for index in member.message
     }
@@ -177,8 +168,8 @@ def _clearest(parse: Parse, others: list[RankedCause], sorts: set[tuple[object, 
 def standing_errors(ranked: Sequence[RankedCause]) -> list[RankedCause]:
     """Those that nothing speaks against. Where there are none, those that are only printed too often."""
     errors = [one for one in ranked if one.example.severity >= ERROR]
-    clear = [one for one in errors if _UNFIT.isdisjoint(one.traits)]
-    return clear or [one for one in errors if _UNFIT.intersection(one.traits) == {"printed over and over"}]
+    clear = [one for one in errors if UNFIT.isdisjoint(one.traits)]
+    return clear or [one for one in errors if UNFIT.intersection(one.traits) == {"printed over and over"}]
 
 
 def _is_item(one: RankedCause) -> bool:

@@ -35,9 +35,9 @@ DISCOUNTS = {
     "it lies outside the tool's own failures": 0.25,
 }
 DISTANT_SOURCE, IN_A_FLOOD, NOT_STANDING, BESIDE_THE_FAILURES = list(DISCOUNTS)[-4:]
-_AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
 _NEARBY, MANY_ALIKE = 20, 8
 MANY_OF_A_FAMILY = 15
+_SHARE_OF_A_FEW = 0.2
 _ROUTINE_RUN = 18
 # A failed step may end on a list of what was wrong. Repeated commands are longer than its items.
 _LIST_RUN, _LONGEST_ITEM = 30, 160
@@ -116,21 +116,21 @@ def flooding(parse: Parse) -> set[LogFinding]:
     return floods
 
 
-def odd_lines(parse: Parse, lines: range) -> list[int]:
-    """Those that interrupt a run of like lines. Many causes hold no word of trouble."""
-    openings = [opening(parse.scan.log.bodies[index]) for index in lines]
-    counts = Counter(openings)
+def odd_lines(parse: Parse, lines: list[int]) -> list[int]:
+    """Those that interrupt a run of like lines, or all that are like no other if they are few.
+
+    Many causes hold no word of trouble.
+    """
+    words = parse.scan.words
+    lines = [index for index in lines if parse.scan.log.bodies[index]]
+    sizes = [words.sizes[words.families[index]] for index in lines]
+    rare = [nth for nth, size in enumerate(sizes) if size <= 2]
+    are_few = len(rare) < _SHARE_OF_A_FEW * len(lines)
     return [
-        index
-        for index, before, own, after in zip(lines[1:], openings, openings[1:], openings[2:], strict=False)
-        if own and counts[own] <= 2 and before == after and counts[before] > 2 * MANY_ALIKE
+        lines[nth]
+        for nth in rare
+        if are_few or (0 < nth < len(lines) - 1 and min(sizes[nth - 1], sizes[nth + 1]) > MANY_OF_A_FAMILY)
     ]
-
-
-def opening(body: str) -> bytes:
-    """The line's first two plain words, which outlast its numbers, names and paths."""
-    words = body[:120].encode().translate(_AS_STAR).split()
-    return b" ".join([word for word in words if b"*" not in word][:2])
 
 
 def is_in_a_passing_run(parse: Parse, index: int) -> bool:

@@ -42,7 +42,7 @@ class Allowance(Frozen):
 
 ALLOWANCES = {
     "minimal": Allowance(least_chance=0.002, whole_step=4_000, in_doubt=4_000, gap=400),
-    "balanced": Allowance(least_chance=0.011, whole_step=1_500, in_doubt=1_800, gap=160),
+    "balanced": Allowance(least_chance=0.011, whole_step=1_500, in_doubt=1_800, gap=100),
     "aggressive": Allowance(least_chance=0.03, whole_step=0, in_doubt=300, gap=60),
 }
 _SOONER_AFTER_A_LIST = 6
@@ -53,7 +53,7 @@ _CLOSE, _NEAR = 4, 12
 _CLOSE_TO_AN_EXIT, _NEAR_AN_EXIT = 25, 60
 # The share of that which full doubt takes away.
 _EASED_BY_DOUBT = 0.7
-_MOST_ODD_LINES = 3
+_MOST_ODD_LINES, _FARTHEST_ODD_LINE = 2, 1_000
 _LAST_LINES_CHANCE = 0.05
 _MOST_STEPS = 3
 _MOST_STEP_LINES = 300
@@ -110,7 +110,7 @@ class FailureLines:
                 is_error = index in self._structure.severities
                 lines = with_its_function(self._parse, index)
                 core = picks.add(lines, EVIDENCE, chance, reason, needs=core, states_error=is_error)
-            if chance >= PLAUSIBLE and core:
+            if core and (chance >= PLAUSIBLE or self._structure.severity(index) >= SUSPECT):
                 self.causes.add_announced(index, core, chance)
 
     def add_verdicts(self, totals: Sequence[int], is_listed: bool, has_failed: bool) -> None:
@@ -179,14 +179,13 @@ class FailureLines:
                 self._add_from_the_end(before, in_doubt / 2, "since the failed step says little")
 
     def add_odd_lines(self, key: RankedCause, doubt: float) -> None:
-        """A cause stands before the error that reports it."""
-        head, zones = key.example.head, self._structure.steps.zones
-        odd = odd_lines(self._parse, range(max(0, head - _MOST_STEP_LINES), head))
-        for nth, index in enumerate(said(self._parse, odd)[: -_MOST_ODD_LINES - 1 : -1]):
-            if self._picks.is_new(index) and zones[index] == FOREGROUND:
-                self._picks.add(
-                    [index], EVIDENCE, doubt / (8 + nth), "since it interrupts a run of like lines"
-                )
+        """A cause stands before the error that reports it: the nearest ones, and the best by their words."""
+        parse, head, zones = self._parse, key.example.head, self._structure.steps.zones
+        own = [at for at in range(max(0, head - _FARTHEST_ODD_LINE), head) if zones[at] == FOREGROUND]
+        odd = list(filter(self._picks.is_new, news(parse, said(parse, odd_lines(parse, own)))))
+        best = sorted(odd, key=lambda index: -parse.scan.words.scores[index]) if doubt > 2 * PLAUSIBLE else []
+        for nth, index in enumerate(dict.fromkeys([*best[:_MOST_ODD_LINES], *odd[::-1][:_MOST_ODD_LINES]])):
+            self._picks.add([index], EVIDENCE, doubt / (40 + nth), "since it stands out from like lines")
 
     def fill_gaps(self) -> None:
         """A marker for a line or two saves few bytes, and leaves the reader to wonder what they said."""

@@ -19,7 +19,7 @@ from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import MANY_ALIKE, MANY_OF_A_FAMILY, is_in_a_passing_run, lines_like
 from compactor.formats.log.rank.line_model import gaps
 from compactor.formats.log.scan.alarm_words import CAUSES
-from compactor.formats.log.scan.levels import FATAL, LOGGED, PLAIN, SUSPECT
+from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, SUSPECT
 from compactor.formats.log.scan.messages import is_mostly_figures, message, says_something
 from compactor.matching.patterns import lazy
 from compactor.model import Frozen
@@ -35,6 +35,8 @@ LIKELY = 0.5
 # A cause with less is neither named in the summary nor listed among the findings, unless it is the best.
 PLAUSIBLE = 0.15
 _NO_CHANCE = 0.0005
+# The model expects little of an error that much else follows, even where nothing speaks against it.
+_LEAST_OF_AN_ERROR = 0.02
 _MOST_LOOSE_LINES = 6
 _LONG_STRETCH = 20
 _WARNINGS_AS_ERRORS = lazy(r"(?i)warnings? (?:being )?(?:treated )?as errors?|too many warnings|max.warnings")
@@ -67,7 +69,7 @@ FITNESS = {
     "in a later failed step": -2.0,
     "in a run that passed": -4.0,
     "does not stand": -4.0,
-    "the run went on after it": -5.5,
+    "the run went on after it": -7.0,
     "gives no reason": -1.8,
     "only a notice that something failed": -3.2,
 }
@@ -77,6 +79,15 @@ _LEAST_CHANCES = {
     "a warning, where warnings fail the run": PLAUSIBLE,
     "the last word before a notice": PLAUSIBLE / 10,
 }
+UNFIT = frozenset(
+    {
+        "only a notice that something failed",
+        "in a step that did not fail",
+        "does not stand",
+        "in a run that passed",
+        "printed over and over",
+    }
+)
 SETTING = lazy(r"\W*[\w.-]+(?:=|: [{\[])")
 _ADVICE = lazy(r"(?:\w+: )?(?:Please|See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b")
 
@@ -104,6 +115,10 @@ class RankedCause(Frozen):
         """A failed test that no known runner has marked may be only a line that looks like one."""
         found = self.example
         return self.is_itemised and not found.is_bare and (found.kind != TEST or found.is_marked)
+
+    @property
+    def gives_no_reason(self) -> bool:
+        return "gives no reason" in self.traits or "only a notice that something failed" in self.traits
 
     @property
     def is_a_guess(self) -> bool:
@@ -168,6 +183,8 @@ class Judge:
             example.is_marked or "in a step that did not fail" not in traits
         ):
             chance = max([chance, *(_LEAST_CHANCES.get(trait, 0) for trait in traits)])
+        if example.severity >= ERROR and UNFIT.isdisjoint(traits) and "gives no reason" not in traits:
+            chance = max(chance, _LEAST_OF_AN_ERROR)
         fitness = log(chance / (1 - chance)) + sum(map(FITNESS.__getitem__, traits))
         return RankedCause(cause=cause, example=example, chance=chance, fitness=fitness, traits=traits)
 
@@ -177,7 +194,13 @@ class Judge:
         # A build tool's verdict may be all that it says of the cause.
         telling = {index for index, one in structure.marks.verdicts.items() if one.tool and one.tool.drives}
         telling |= {mark for step in structure.steps.failed if not step.exit_code for mark in step.marks}
-        unfit = (structure.stops - telling, structure.ignored, structure.places.frames, structure.marks.noise)
+        unfit = (
+            structure.stops - telling,
+            structure.ignored,
+            structure.places.frames,
+            structure.marks.noise,
+            structure.marks.excused,
+        )
         causes: list[Cause] = []
         for index in sorted(
             self._chances, key=lambda index: -self._chances[index] - PLAUSIBLE * (index in self._last_words)

@@ -262,7 +262,11 @@ def _of_failure(
     picks.note(parsed.structure.places.row_headings.values() if lists else ())
     is_sure = key and (_is_placed_crash(key) or key.is_surely_an_item or (key.is_itemised and lists))
     doubt = (
-        _LEAST_DOUBT if is_sure else max(_LEAST_DOUBT, 1 - key.chance) if key and not key.is_itemised else 1
+        _LEAST_DOUBT
+        if is_sure
+        else max(_LEAST_DOUBT, 1 - key.chance)
+        if key and not (key.is_itemised or key.gives_no_reason)
+        else 1
     )
     lines = FailureLines(parsed, chances, picks, options.level, listed)
     settled = set(listed)

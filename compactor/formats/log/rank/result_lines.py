@@ -10,7 +10,6 @@ from compactor.formats.log.parse.details import details_of
 from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
-from compactor.formats.log.rank.discounts import opening
 from compactor.formats.log.scan.levels import FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
 from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
@@ -44,6 +43,8 @@ _MOST_AT_EACH_END = 1_500
 _MOST_OF_AN_OPENING = 3
 _LAST_LINES = 3
 _FEWEST_PRINTS = 5
+# More than this is a dump of settings or timings.
+_MOST_PRINTS_BESIDE_AN_ANSWER = 150
 _SHARE_OF_PRINTS = 0.25
 _PRINTED_VALUE = lazy(
     r"(?:^|\s)[A-Za-z_][\w.()\[\]]{0,40}(?: ?= ?|: +)(?:[<\[({'\"\d-]|True|False|None)|^\W?DEBUG\b"
@@ -51,6 +52,7 @@ _PRINTED_VALUE = lazy(
 _MOST_ERRORS = 50
 _MOST_HINTS = 5
 _MOST_RARE = 20
+_AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
 
 
 def add_passing_run(parse: Parse, picks: Picks) -> None:
@@ -111,7 +113,7 @@ def add_spread(parse: Parse, picks: Picks, has_answer: bool, has_lead: bool) -> 
     if has_answer and parse.structure.steps.service:
         return
     lines = _spare_lines(parse)
-    is_own = _are_own_prints(parse, lines)
+    is_own = _are_own_prints(parse, lines) and not (has_answer and len(lines) > _MOST_PRINTS_BESIDE_AN_ANSWER)
     if is_own or not has_answer:
         _add_varied(parse, picks, lines, fills=not has_answer and (is_own or not has_lead))
     count = len(parse.scan.log)
@@ -130,7 +132,7 @@ def add_plain_text(parse: Parse, picks: Picks, errors: Sequence[Cause], width: i
         :_MOST_HINTS
     ]:
         picks.add([index], EVIDENCE, 0, "for its word of trouble")
-    openings = [opening(body) for body in log.bodies]
+    openings = [_opening(body) for body in log.bodies]
     counts = Counter(openings)
     rare = [index for index, own in enumerate(openings) if counts[own] <= 2 and log.bodies[index]]
     for index in rare if len(rare) <= _MOST_RARE and len(rare) * 2 < len(log) else ():
@@ -256,7 +258,7 @@ def _add_varied(parse: Parse, picks: Picks, lines: list[int], fills: bool) -> No
     bodies, families = parse.scan.log.bodies, parse.scan.words.families
     seen: Counter[object] = Counter()
     for position, index in enumerate(lines):
-        keys = (bodies[index], (without_digits(bodies[index]),), opening(bodies[index]), families[index])
+        keys = (bodies[index], (without_digits(bodies[index]),), _opening(bodies[index]), families[index])
         same, alike, of_opening, of_family = (seen[key] for key in keys)
         seen.update(keys)
         if index not in picks and (fills or max(of_opening, of_family) < _MOST_OF_AN_OPENING):
@@ -265,6 +267,12 @@ def _add_varied(parse: Parse, picks: Picks, lines: list[int], fills: bool) -> No
             )
             rank = FILLER if same or alike > 1 else CONTEXT
             picks.add([index], rank, order, "as one of the lines that differ most", by_size=False)
+
+
+def _opening(body: str) -> bytes:
+    """The line's first two plain words, which outlast its numbers, names and paths."""
+    words = body[:120].encode().translate(_AS_STAR).split()
+    return b" ".join([word for word in words if b"*" not in word][:2])
 
 
 def _add_ends(parse: Parse, picks: Picks, width: int) -> None:
