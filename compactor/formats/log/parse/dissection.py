@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from compactor.failures.causes import wrapped_exception
 from compactor.formats.log.parse.compared import compared_lines, is_changed_line, is_labelled_value
@@ -37,7 +37,7 @@ _SHORTEST_WRAPPED = 36
 _STEP_OF_A_CHAIN = lazy(r"in [‘']|required |recursively |note: (?:in (?:inst|exp|call)|while )")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".tcc", ".inl", ".ipp")
 _LONGEST_REASON = 3
-_LONGEST_TITLE = 5
+_LONGEST_TITLE = 6
 _MOST_EXAMINED = 400
 _LONGEST_SAID = 400
 
@@ -190,12 +190,15 @@ class _Dissection:
             return (owner,)
         if self._opener.endswith(("Failure:", "Error:")) and head + 1 < self._block.end:
             return head, head + 1
-        for index in range(head + 1, min(head + _LONGEST_TITLE, self._block.end)):
-            nested = structure.log.indent(index) > structure.log.indent(index - 1)
+        below = range(head + 1, min(head + _LONGEST_TITLE, self._block.end))
+        # A suite without a name leaves a line blank.
+        lines = [head, *(at for at in below if structure.log.bodies[at] or not self._opener[:-1].isdigit())]
+        for nth, (above, index) in enumerate(pairwise(lines), 2):
+            nested = structure.log.indent(index) > structure.log.indent(above)
             if not nested or structure.severity(index) >= ERROR or not self._is_prose(index):
                 break
             if structure.log.bodies[index].endswith(":") and not is_labelled_value(structure.content(index)):
-                return tuple(range(head, index + 1))
+                return tuple(lines[:nth])
         return (head,)
 
     def _is_prose(self, index: int) -> bool:

@@ -56,6 +56,11 @@ class LogFinding(Frozen):
     is_marked: bool = False
 
     @property
+    def has_id(self) -> bool:
+        """Whether its identity is of the form `file::test`, with which it can be run again."""
+        return "::" in self.identity and ":: " not in self.identity
+
+    @property
     def is_warning(self) -> bool:
         return self.severity == WARNING
 

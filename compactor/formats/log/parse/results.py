@@ -71,9 +71,9 @@ _NOTICE = lazy(
     r"|returned status"
     r"|(?:command|recipe|script|process|task|job|step|target|build|execution|installation)\b[^:]{0,200}"
     r" failed\W*$"
-    r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|(?:see|look) (?:above|previous)"
-    r"|failing tests?\W*$"
-    r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$|^code E[A-Z]+$"
+    r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|failing tests?\W*$"
+    r"|(?:see|look) (?:above|previous)|^code E[A-Z]+$"
+    r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$"
     r"|^The following .{0,40} failed|(?:some|there (?:are|were)) .{0,30}fail"
 )
 # The words with which a program says that something failed, as against what or why.

@@ -236,8 +236,8 @@ class CauseListPieces:
 
     def _name(self, found: LogFinding, example: LogFinding, is_whole: bool) -> str:
         """Without its file, if that is the example's."""
-        path, is_id, within = found.identity.partition("::")
-        if is_id:
+        path, _, within = found.identity.partition("::")
+        if found.has_id:
             return within if example.identity.startswith(f"{path}::") else found.identity
         return (
             self._log.texts[found.head].strip()
@@ -249,7 +249,7 @@ class CauseListPieces:
 
     def _title(self, found: LogFinding) -> str:
         """With its file, where the runner gives that."""
-        if "::" in found.identity:
+        if found.has_id:
             return found.identity
         lines = [index for index in found.title if index not in found.message]
         title = " ".join(unpadded(self._structure.content(index)) for index in lines)

@@ -95,7 +95,7 @@ def _of_cause(ranking: Ranking, cause: Cause, example: LogFinding) -> Finding:
 def _of_one(ranking: Ranking, found: LogFinding) -> Finding:
     path, line = found.place or ("", 0)
     severity = "warning" if found.is_warning else "error"
-    title = found.identity if "::" in found.identity else found.name
+    title = found.identity if found.has_id else found.name
     said, lines = statement(ranking.parse, found), ranking.parse.span(found)
     return Finding(
         message=said,

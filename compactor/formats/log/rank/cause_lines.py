@@ -6,11 +6,12 @@ from itertools import takewhile
 
 from compactor.failures.causes import cause_key
 from compactor.formats.log.parse.details import details_of
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, STACK, TEST, core_lines
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, STACK, TEST, core_lines
 from compactor.formats.log.parse.grouping import wording
 from compactor.formats.log.parse.results import is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.stacks import companion
+from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import is_library_frame, news, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
 from compactor.formats.log.scan.levels import FATAL, SUSPECT
@@ -39,6 +40,7 @@ _MOST_ACCOUNTS = 3
 _MOST_OF_A_ROLE = 4
 _MOST_ANNOUNCED = 8
 _LONGEST_REST = 4
+_LONGEST_LIST = 30
 _MOST_PLAIN_PARAGRAPHS = 4
 # The lines before an error of unknown form need this chance.
 _LEAST_OF_A_LAST_WORD = 0.004
@@ -79,10 +81,14 @@ class CauseLines:
             is_each_shown = one.is_itemised and one.cause.count <= len(members) <= _MOST_ITEMISED
             reason = one.reason or ("as the key cause" if one is key else "for its chance")
             core = self.add_core(found, rank, one.chance, reason, 0 if is_each_shown else one.cause.count - 1)
-            if nth < _MOST_IN_DETAIL and (one.chance >= PLAUSIBLE or one is key):
+            # What is shown only to be safe gets no details outside the failed step.
+            is_own = self._structure.steps.zones[found.head] == FOREGROUND
+            if nth < _MOST_IN_DETAIL and (one is key or (is_own if one.reason else one.chance >= PLAUSIBLE)):
                 self._add_evidence(one, core)
             if nth < _MOST_PLAIN_PARAGRAPHS:
                 self._add_rest_of_paragraph(found, one.chance, core)
+            if not one.is_itemised and (one.chance >= PLAUSIBLE or one.reason):
+                self._add_first_occurrence(one)
             for other in members if is_each_shown else other_wordings(self._parse, self._chances, one, least):
                 if other is not found:
                     own = self.add_core(other, EVIDENCE, one.chance / 2, "as another failure with this cause")
@@ -99,6 +105,13 @@ class CauseLines:
             lines, rank, chance, reason, states_error=is_error, similar=(similar, found.message[-1])
         )
 
+    def _add_first_occurrence(self, one: RankedCause) -> None:
+        """The likeliest is often the last. The first says when and with what the trouble began."""
+        zones = self._structure.steps.zones
+        first = next(found for found in one.cause.members if zones[found.head] == zones[one.example.head])
+        if any(map(self._picks.is_new, first.message)):
+            self.add_core(first, EVIDENCE, one.chance / 4, "as the first with this cause")
+
     def _add_evidence(self, one: RankedCause, core: Pick) -> None:
         picks, found = self._picks, one.example
         for detail in details_of(self._structure, found):
@@ -111,13 +124,11 @@ class CauseLines:
                     or (detail.role and detail.nth < _MOST_OF_A_ROLE and not detail.repeats)
                 )
                 and needs
-                and detail.index not in picks
+                and (picks.is_new(detail.index) if is_own_frame else detail.index not in picks)
             ):
                 chance = max(self._chances.get(detail.index, 0), one.chance / (2 + detail.nth))
-                lines, reason = (
-                    with_its_function(self._parse, detail.index),
-                    f"as the finding's {detail.role}",
-                )
+                lines = [detail.index] if detail.needs else with_its_function(self._parse, detail.index)
+                reason = f"as the finding's {detail.role}"
                 picks.add(
                     lines,
                     EVIDENCE,
@@ -142,6 +153,8 @@ class CauseLines:
         for member in one.cause.members[:_MOST_ACCOUNTS] if found.is_bare else ():
             for nth, index in enumerate(filter(picks.is_new, self._under_its_name(member))):
                 picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what follows the failed test's name")
+        for index in filter(picks.is_new, self._rest_of_its_list(found)):
+            picks.add([index], EVIDENCE, one.chance / 10, "as another item of the same list")
         if (file := self._file_of(found)) is not None:
             picks.add([file], EVIDENCE, one.chance, "as the file of a message's line number", needs=core)
 
@@ -175,6 +188,26 @@ class CauseLines:
                     [line], EVIDENCE, chance / (1 + nth), "as what a colon announces", needs=needs
                 )
 
+    def _rest_of_its_list(self, found: LogFinding) -> list[int]:
+        """An unknown checker lists its faults one a line, and only some of them hold a word of trouble."""
+        words, log, head = self._parse.scan.words, self._log, found.head
+
+        def is_alike(index: int) -> bool:
+            return (
+                log.follows(max(index, 1))
+                and bool(log.bodies[index])
+                and (
+                    words.firsts[index] == words.firsts[head] or words.families[index] == words.families[head]
+                )
+                and log.indent(index) == log.indent(head)
+            )
+
+        if found.kind != MESSAGE or head in log.tags:
+            return []
+        above = list(takewhile(is_alike, range(head - 1, max(-1, head - _LONGEST_LIST - 1), -1)))
+        items = above + list(takewhile(is_alike, range(head + 1, head + _LONGEST_LIST + 1)))
+        return news(self._parse, said(self._parse, items)) if len(items) < _LONGEST_LIST else []
+
     def _under_its_name(self, found: LogFinding) -> list[int]:
         """A runner that gives only a test's result as it goes tells more further down, under its name."""
         name, bodies = found.name.rpartition(": ")[2], self._log.bodies
@@ -200,8 +233,10 @@ class CauseLines:
 
 
 def with_its_function(parse: Parse, index: int) -> list[int]:
-    """Some stacks give a frame's function on the line above its place."""
-    return [index - 1, index] if companion(parse.structure, index) == index - 1 else [index]
+    """Some stacks give a frame's function on the line above its place, and some its source on the next."""
+    structure = parse.structure
+    is_second = companion(structure, index) == index - 1 or companion(structure, index - 1) == index
+    return [index - 1, index] if is_second else [index]
 
 
 def _is_of_known_form(structure: LogStructure, found: LogFinding) -> bool:

@@ -146,13 +146,13 @@ class _Evidence:
 
     def _is_same_work(self, found: LogFinding) -> bool:
         """Another suite may have as many tests. This one is the same command's, or names the test's file."""
-        file = _TEST_FILE.match(found.identity) if "::" in found.identity else None
+        file = _TEST_FILE.match(found.identity) if found.has_id else None
         path = file[0] if file else found.place[0] if found.place else ""
         return self._repeats_command or bool(path and path.encode() in self._now.parse.scan.log.encoded)
 
 
 def _has_full_name(found: LogFinding) -> bool:
-    return "::" in found.identity or found.identity.endswith(")")
+    return found.has_id or found.identity.endswith(")")
 
 
 def _is_short(run: Run) -> bool:

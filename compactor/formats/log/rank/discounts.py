@@ -7,6 +7,7 @@ from collections import Counter
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, LogFinding, core_lines
 from compactor.formats.log.parse.places import LIBRARY
 from compactor.formats.log.parse.severity import is_routine
+from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, OTHER_STEP
 from compactor.formats.log.scan.levels import FATAL, SUSPECT
 from compactor.formats.log.scan.messages import says_something
@@ -92,8 +93,12 @@ def news(parse: Parse, lines: Iterable[int]) -> list[int]:
 
 
 def is_library_frame(parse: Parse, index: int) -> bool:
+    """Or the source that is quoted under one."""
     places = parse.structure.places
-    return index in places.frames and places.owner(index) == LIBRARY
+    frame = (
+        index - 1 if index not in places.frames and companion(parse.structure, index - 1) == index else index
+    )
+    return frame in places.frames and places.owner(frame) == LIBRARY
 
 
 def lines_like(parse: Parse, index: int) -> int:

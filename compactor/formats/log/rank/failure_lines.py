@@ -108,7 +108,7 @@ class FailureLines:
                     "for its chance" if chance >= self._least else "for its chance, given where it stands"
                 )
                 is_error = index in self._structure.severities
-                lines = with_its_function(self._parse, index)
+                lines = [at for at in with_its_function(self._parse, index) if at not in picks]
                 core = picks.add(lines, EVIDENCE, chance, reason, needs=core, states_error=is_error)
             if core and (chance >= PLAUSIBLE or self._structure.severity(index) >= SUSPECT):
                 self.causes.add_announced(index, core, chance)
@@ -160,7 +160,7 @@ class FailureLines:
                 picks.add([prompt], CONTEXT, PLAUSIBLE, "as the command that ran")
         tests = [found for found in self._parse.findings if found.kind == TEST and found.head in picks]
         for found in tests if len(tests) <= _MOST_RECAPS else ():
-            if found.recap is not None and "::" in found.identity and picks.is_new(found.recap):
+            if found.recap is not None and found.has_id and picks.is_new(found.recap):
                 picks.add([found.recap], EVIDENCE, LIKELY, "as the failed test's id")
 
     def add_ends(self, doubt: float) -> None:
@@ -203,7 +203,8 @@ class FailureLines:
         words = self._parse.scan.words
         is_near = to_anchor < _NEAR or self._structure.severity(index) >= SUSPECT
         share = 1 + ((_IF_NEAR if is_near else _IF_FAR) - 1) * (1 - doubt)
-        share = _IF_CLOSE if to_anchor < _CLOSE or to_exit < _CLOSE_TO_AN_EXIT else share
+        is_own = self._structure.steps.zones[index] == FOREGROUND
+        share = _IF_CLOSE if to_anchor < _CLOSE or (is_own and to_exit < _CLOSE_TO_AN_EXIT) else share
         # Like lines are a list of faults where they stand by a failure, and a refrain anywhere else.
         is_a_list = to_anchor < _NEAR or (to_exit < _NEAR_AN_EXIT and self._structure.steps.failed)
         is_a_refrain = words.sizes[words.families[index]] > MANY_OF_A_FAMILY and not is_a_list

@@ -38,7 +38,7 @@ TOOLS = (
         counts_tests=True,
         failed=r"([1-9]\d* failing)$",
         passed=r"([1-9]\d* passing) \(",
-        title=r"\d+\) \S",
+        title=r"\d+\)(?: \S|$)",
         totals=r"\d+ (?:pending$|passing \()",
     ),
     Tool(
