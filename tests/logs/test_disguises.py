@@ -48,6 +48,33 @@ def test_a_green_run_after_a_failure_hides_nothing(key):
     assert case.lost(case.shrink(data, exit_code=1).text) == []
 
 
+@pytest.mark.parametrize("key", ["cargo-build-errors", "jest-two-failures", "pip-install-build-failure"])
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "DEBUG util.py:446:  ",
+        "INFO:root:",
+        'Step #1 - "build": ',
+        "    default: ",
+        "     [exec] ",
+        "[INFO] [stdout] ",
+        "I0304 10:00:00.000123    1234 exec.go:55] ",
+        "2026-03-04T10:00:00.000000001Z stdout F ",
+    ],
+)
+def test_a_prefix_of_any_form_is_learned(key, prefix):
+    case = FAILING[key]
+    output = shrink(b"".join(prefix.encode() + line for line in case.data.splitlines(True)))
+    assert summary_of(output) == summary_of(shrink(case.data))
+    assert case.lost(output.text) == []
+
+
+def test_a_build_tools_prefix_is_known_in_a_run_too_short_to_learn_it_from():
+    error = "    [javac] src/Cart.java:7: error: cannot find symbol\n"
+    log = f"Buildfile: build.xml\n{routine(200)}{error}BUILD FAILED\n"
+    assert summary_of(shrink(log)) == "FAILED src/Cart.java:7: error: cannot find symbol"
+
+
 def test_a_tool_is_recognised_behind_a_prefix_that_covers_only_its_part():
     quoted = b"".join(b"| " + line for line in LOGS["cmake-configure-missing-package"].data.splitlines(True))
     summary = summary_of(shrink(routine(2000).encode() + quoted + routine(30).encode()))

@@ -177,3 +177,97 @@ def test_the_message_gets_its_room_before_the_command():
         shrink(routine(300) + error + "\n", command="./release " + "--flag " * 20, exit_code=1)
     )
     assert error in summary
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "error: Bad exit status from /var/tmp/rpm-tmp.x (%build)",
+        "dpkg-buildpackage: error: debian/rules binary subprocess returned exit status 2",
+        "error: builder for '/nix/store/abc-shop.drv' failed with exit code 2;",
+        "E: Package installation failed",
+        "TEST-UNEXPECTED-FAIL | cart/test_sum.html | got 1, expected 2",
+        "*** Error code 1",
+    ],
+)
+def test_a_drivers_report_of_failure_stands_through_the_clean_up(report):
+    assert shrink(routine(300) + report + "\n" + routine(60)).ok is False
+
+
+def test_a_command_that_failed_is_no_outcome_if_the_build_went_on():
+    build = "".join(f"[{n}/90] Building C object src/{name(n)}.o\n" for n in range(1, 91))
+    assert shrink(routine(300) + "error: builder for 'probe' failed with exit code 2;\n" + build).ok is None
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Summary: 1 task failed:",
+        "fastlane finished with errors",
+        "Build was aborted",
+        "# of unexpected failures\t2",
+        'host failed "build shop.spec" at Mon Jan  1 10:00:00 UTC 2026.',
+    ],
+)
+def test_a_plain_last_word_is_an_outcome(ending):
+    assert shrink(routine(300) + ending + "\n").ok is False
+
+
+def test_an_error_that_every_passing_test_prints_is_no_last_word():
+    log = "".join(f"ok {n} {name(n)} needs a name\n# error: missing account name\n" for n in range(1, 200))
+    assert shrink(log).ok is not False
+
+
+@pytest.mark.parametrize(
+    "sequel",
+    [
+        "rake aborted!",
+        "Error termination. Backtrace:",
+        "npm ERR! Failed at the shop@1.0.0 test script.",
+        "npm ERR! A complete log of this run can be found in:\nnpm ERR!     /home/dev/.npm/_logs/1-debug.log",
+        "[ERROR] Some rules have failed. Look above for the reason.",
+        "100%[======================================>] 63,294,462  17.5MB/s   in 4.3s",
+        "# FAIL: 0",
+    ],
+)
+def test_a_line_that_gives_no_reason_stays_out_of_the_first_line(sequel):
+    error = "Disconnected, because the browser did not answer in 30000 ms"
+    summary = summary_of(shrink(f"{routine(300)}{error}\n{sequel}\n", exit_code=1))
+    assert summary == f"FAILED (exit code 1) {error}"
+
+
+def test_an_exception_is_known_without_the_word_error_in_its_name():
+    log = routine(300) + "Solving environment: failed\n\nResolvePackageNotFound:\n  - flask=0.12\n\n"
+    assert "ResolvePackageNotFound: - flask=0.12" in summary_of(shrink(log, exit_code=1))
+
+
+def test_an_error_that_ends_in_json_is_named_by_its_telling_fields():
+    command = ", ".join(f'"--{name(n)}"' for n in range(40))
+    fields = f'{{"cmd": [{command}], "msg": "non-zero return code", "stderr": "disk is read-only"}}'
+    summary = summary_of(shrink(f"{routine(300)}fatal: [db]: FAILED! => {fields}\n"))
+    assert 'fatal: [db]: FAILED! => ... "stderr": "disk is read-only"' in summary
+
+
+@pytest.mark.parametrize(
+    ("fixture", "start"),
+    [
+        ("make-symbol-diff", "FAILED --- symbols.txt +rates_debug_dump_table"),
+        ("autoconf-missing-library", "FAILED configure: error: libdecnum 2.0 or later is needed"),
+    ],
+)
+def test_the_cause_leads_the_first_line(fixture, start):
+    case = next(case for case in cases("logs") if case.name == f"logs/{fixture}")
+    assert summary_of(shrink(case.data)).startswith(start)
+
+
+def test_a_long_test_name_keeps_its_method():
+    title = "roundsDown(org.example.shop.billing.invoices.rounding.InvoiceRoundingIntegrationTest)"
+    failure = f"{title}  Time elapsed: 0.1 sec  <<< FAILURE!\njava.lang.AssertionError: 3 is not 2\n"
+    totals = "Tests run: 9, Failures: 1, Errors: 0, Skipped: 0\n"
+    assert summary_of(shrink(routine(300) + failure + totals)).endswith("| roundsDown")
+
+
+def test_a_mocha_test_in_a_suite_without_a_name_is_named():
+    failure = "  1) \n\n       cart\n         adds the tax:\n     AssertionError: expected 1 to equal 2\n"
+    summary = summary_of(shrink(f"{routine(300)}  9 passing (1s)\n  1 failing\n\n{failure}"))
+    assert "cart adds the tax" in summary

@@ -154,3 +154,59 @@ def test_no_marker_is_longer_than_the_lines_that_it_hides(case):
     for marker in GAP.finditer(output.text):
         hidden = lines[int(marker[1]) - 1 : int(marker[2])]
         assert sum(len(line.encode()) + 1 for line in hidden) > len(marker[0])
+
+
+def test_lines_that_differ_in_a_name_are_not_all_shown():
+    refrain = "".join(
+        f"check {name(n)}.rows ... ERROR:root:{name(n)}: rejected a bad row on purpose\n{routine(3, n)}"
+        for n in range(100, 140)
+    )
+    text = shrink(refrain + routine(40) + "ld: cannot find -lledger\nexit status 1\n").text
+    assert "cannot find -lledger" in text
+    assert text.count("rejected a bad row") <= 6
+
+
+def test_every_item_of_an_unknown_checkers_list_is_shown():
+    items = [f"  {n:02}. [L{n * 7}] 301 https://{name(n * 91)}.example/ has moved" for n in range(1, 13)]
+    items[8] = "  09. [L63] https://shop.example/ Failed to open TCP connection: Connection refused"
+    text = shrink(
+        github(github_step("./links", routine(300) + "\n".join(items) + "\n" + routine(90), 1))
+    ).text
+    assert [item for item in items if item not in text] == []
+
+
+def test_a_failed_step_may_end_on_a_long_list_of_plain_names():
+    files = [f"src/{name(n)}.go" for n in range(100, 125)]
+    text = shrink(github(github_step("./style", routine(400) + "\n".join(files) + "\n", 1))).text
+    assert [file for file in files if file not in text] == []
+
+
+def test_a_repeated_error_is_shown_where_it_first_came():
+    errors = "".join(
+        f"[16:4{n}:00] launcher - Error: unable to compile the specs\n{routine(100)}" for n in range(8)
+    )
+    assert "[16:40:00] launcher" in shrink(github(github_step("./e2e", errors, 1))).text
+
+
+def test_a_step_that_fails_in_silence_comes_with_the_end_of_the_one_before():
+    earlier = github_step("./report", routine(300) + "the ledger is 12 cents off\n")
+    assert "12 cents off" in shrink(github(earlier, github_step("test -f balanced", "", 1))).text
+
+
+def test_the_one_line_that_is_like_no_other_is_shown_far_from_the_notice():
+    files = "".join(f"data/{name(n)}.json\n" for n in range(100, 600))
+    log = f"symlink has no referent: font.woff2\n{files}error: some were left out (see previous errors)\n"
+    assert "symlink has no referent" in shrink(log, exit_code=23).text
+
+
+def test_a_tools_errors_do_not_hide_a_clear_error_before_them():
+    later = "".join(
+        f"probe{n}.c:1:10: fatal error: {name(n)}.h: No such file or directory\n" for n in range(3)
+    )
+    log = f"{routine(100)}configure: error: libdecnum is needed\n{routine(300)}{later}exit status 1\n"
+    assert "libdecnum is needed" in shrink(log).text
+
+
+def test_a_prompt_is_no_part_of_the_error_above_it():
+    log = routine(300) + "ERROR: the gemspec names a missing file\n+ rm -rv lib\n+ rm -rv test\n"
+    assert shrink(log, exit_code=1).report.findings()[0].lines == (301, 301)

@@ -69,13 +69,15 @@ _NOTICE = lazy(
     r"(?i)non-?zero (?:exit|code|status)|exit(?:ed|ing)?(?: with)? (?:error |exit )?(?:code|status)"
     r"|exiting now|(?:failed|returned|finished) with (?:an? )?(?:error |exit |return )?(?:code|status)"
     r"|returned status"
-    r"|(?:command|recipe|script|process|task|job|step|target|build|execution|installation)\b[^:]{0,200}"
-    r" failed\W*$"
+    r"|(?:command|recipe|script|process|task|job|step|target|build|execution|executing|installation)\b[^:]{0,200}"
+    r" failed(?:\W*$|\. (?:Please|See|Check)\b)"
     r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|failing tests?\W*$"
     r"|(?:see|look) (?:above|previous)|^code E[A-Z]+$"
     r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$"
     r"|^The following .{0,40} failed|(?:some|there (?:are|were)) .{0,30}fail"
 )
+# The pattern is slow, and needs one of these.
+_IN_A_NOTICE = ("fail", "exit", "code", "status", "above", "previous", "stopped", "***", "occurred")
 # The words with which a program says that something failed, as against what or why.
 _OF_FAILING = lazy(r"fail|abort|halt|terminat|stopp|occurred|summary|^errors$")
 _GENERAL_WORDS = frozenset({
@@ -124,7 +126,8 @@ def is_failing_exit(text: str) -> bool:
 
 def is_notice(text: str) -> bool:
     """Whether the line only passes on that something else failed."""
-    return bool(_NOTICE.search(text if len(text) <= _LONGEST_TALLY else text[:100] + text[-100:]))
+    ends = text if len(text) <= _LONGEST_TALLY else text[:100] + text[-100:]
+    return any(map(ends.lower().__contains__, _IN_A_NOTICE)) and bool(_NOTICE.search(ends))
 
 
 def gives_no_reason(text: str) -> bool:

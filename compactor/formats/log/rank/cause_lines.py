@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import takewhile
 
 from compactor.failures.causes import cause_key
@@ -71,7 +72,7 @@ class CauseLines:
     def add_causes(self, causes: Sequence[RankedCause], key: RankedCause | None) -> None:
         """Each one whole, with what belongs to it."""
         picks, least = self._picks, self._least
-        shown = [one for one in causes if one.chance >= least or one is key]
+        shown = self._without_refrains([one for one in causes if one.chance >= least or one is key], key)
         for nth, one in enumerate(sorted(shown, key=lambda one: one is not key)[:_MOST_CAUSES]):
             found, members = one.example, one.cause.members
             is_fatal = found.severity == FATAL and bool(one.reason) and not one.is_itemised
@@ -85,9 +86,10 @@ class CauseLines:
             is_own = self._structure.steps.zones[found.head] == FOREGROUND
             if nth < _MOST_IN_DETAIL and (one is key or (is_own if one.reason else one.chance >= PLAUSIBLE)):
                 self._add_evidence(one, core)
+            self.add_announced(found.message[0], core, one.chance)
             if nth < _MOST_PLAIN_PARAGRAPHS:
                 self._add_rest_of_paragraph(found, one.chance, core)
-            if not one.is_itemised and (one.chance >= PLAUSIBLE or one.reason):
+            if not one.is_itemised and (one.chance >= PLAUSIBLE or one.reason or one is key):
                 self._add_first_occurrence(one)
             for other in members if is_each_shown else other_wordings(self._parse, self._chances, one, least):
                 if other is not found:
@@ -104,6 +106,20 @@ class CauseLines:
         return self._picks.add(
             lines, rank, chance, reason, states_error=is_error, similar=(similar, found.message[-1])
         )
+
+    def _without_refrains(self, causes: list[RankedCause], key: RankedCause | None) -> list[RankedCause]:
+        """Of unlikely errors that differ only in a name, a few stand for all."""
+        families = self._parse.scan.words.families
+        seen: Counter[int] = Counter()
+        kept = []
+        for one in causes:
+            is_minor = one.is_a_refrain and one.chance < PLAUSIBLE and not one.reason and one is not key
+            seen[family := families[one.example.message[0]]] += one.is_a_refrain
+            if is_minor and seen[family] > MOST_WORDINGS:
+                self.covered.update(one.cause.members)
+            else:
+                kept.append(one)
+        return kept
 
     def _add_first_occurrence(self, one: RankedCause) -> None:
         """The likeliest is often the last. The first says when and with what the trouble began."""

@@ -12,6 +12,7 @@ from compactor.formats.log.parse.finding_record import (
 )
 from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.stack_dialects import HEADERS, opens_stack
+from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
@@ -109,8 +110,10 @@ def runner_up(
         if chances[index] < max(key.chance / 4, PLAUSIBLE / 3):
             return None
         text = message(structure.content(index))
-        is_new = index not in found.message and without_digits(text)[:30] not in without_digits(found.said)
+        shorter, longer = sorted(map(without_digits, (text, found.said)), key=len)
+        is_new = index not in found.message and shorter[:30] not in longer
         is_plain = not any(index in lines for lines in (unfit, structure.stops, structure.places.frames))
+        is_plain = is_plain and companion(structure, index - 1) != index
         is_telling = structure.severity(index) >= SUSPECT or chances[index] >= 2 * PLAUSIBLE
         is_idle = (
             is_notice(text)

@@ -121,21 +121,21 @@ def flooding(parse: Parse) -> set[LogFinding]:
     return floods
 
 
-def odd_lines(parse: Parse, lines: list[int]) -> list[int]:
-    """Those that interrupt a run of like lines, or all that are like no other if they are few.
+def odd_lines(parse: Parse, lines: list[int]) -> tuple[list[int], list[int]]:
+    """Those that interrupt a run of like lines, and all that are like no other, if they are few.
 
     Many causes hold no word of trouble.
     """
     words = parse.scan.words
     lines = [index for index in lines if parse.scan.log.bodies[index]]
     sizes = [words.sizes[words.families[index]] for index in lines]
-    rare = [nth for nth, size in enumerate(sizes) if size <= 2]
-    are_few = len(rare) < _SHARE_OF_A_FEW * len(lines)
-    return [
-        lines[nth]
-        for nth in rare
-        if are_few or (0 < nth < len(lines) - 1 and min(sizes[nth - 1], sizes[nth + 1]) > MANY_OF_A_FAMILY)
+    rare = [index for index, size in zip(lines, sizes, strict=True) if size <= 2]
+    interrupting = [
+        index
+        for index, before, own, after in zip(lines[1:], sizes, sizes[1:], sizes[2:], strict=False)
+        if own <= 2 and min(before, after) > MANY_OF_A_FAMILY
     ]
+    return interrupting, rare if len(rare) < _SHARE_OF_A_FEW * len(lines) else []
 
 
 def is_in_a_passing_run(parse: Parse, index: int) -> bool:

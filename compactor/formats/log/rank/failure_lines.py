@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
+from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND, Step, last_prompt
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
-from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, news, odd_lines, said
+from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_library_frame, news, odd_lines, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
 from compactor.formats.log.rank.line_model import gaps
 from compactor.formats.log.scan.levels import SUSPECT
@@ -53,7 +54,7 @@ _CLOSE, _NEAR = 4, 12
 _CLOSE_TO_AN_EXIT, _NEAR_AN_EXIT = 25, 60
 # The share of that which full doubt takes away.
 _EASED_BY_DOUBT = 0.7
-_MOST_ODD_LINES, _FARTHEST_ODD_LINE = 2, 1_000
+_MOST_ODD_LINES, _FARTHEST_ODD_LINE = 3, 1_000
 _LAST_LINES_CHANCE = 0.05
 _MOST_STEPS = 3
 _MOST_STEP_LINES = 300
@@ -179,12 +180,21 @@ class FailureLines:
                 self._add_from_the_end(before, in_doubt / 2, "since the failed step says little")
 
     def add_odd_lines(self, key: RankedCause, doubt: float) -> None:
-        """A cause stands before the error that reports it: the nearest ones, and the best by their words."""
+        """A cause stands before the error that reports it."""
         parse, head, zones = self._parse, key.example.head, self._structure.steps.zones
         own = [at for at in range(max(0, head - _FARTHEST_ODD_LINE), head) if zones[at] == FOREGROUND]
-        odd = list(filter(self._picks.is_new, news(parse, said(parse, odd_lines(parse, own)))))
-        best = sorted(odd, key=lambda index: -parse.scan.words.scores[index]) if doubt > 2 * PLAUSIBLE else []
-        for nth, index in enumerate(dict.fromkeys([*best[:_MOST_ODD_LINES], *odd[::-1][:_MOST_ODD_LINES]])):
+
+        def is_telling(index: int) -> bool:
+            is_idle = is_routine(self._structure.content(index)) or is_library_frame(parse, index)
+            return self._picks.is_new(index) and not is_idle
+
+        interrupting, rare = (list(filter(is_telling, said(parse, odd))) for odd in odd_lines(parse, own))
+        best = (
+            sorted(rare, key=lambda index: -parse.scan.words.scores[index]) if doubt > 2 * PLAUSIBLE else []
+        )
+        for nth, index in enumerate(
+            dict.fromkeys([*interrupting[::-1][:_MOST_ODD_LINES], *best[:_MOST_ODD_LINES]])
+        ):
             self._picks.add([index], EVIDENCE, doubt / (40 + nth), "since it stands out from like lines")
 
     def fill_gaps(self) -> None:

@@ -121,6 +121,10 @@ class RankedCause(Frozen):
         return "gives no reason" in self.traits or "only a notice that something failed" in self.traits
 
     @property
+    def is_a_refrain(self) -> bool:
+        return "one of many like lines" in self.traits
+
+    @property
     def is_a_guess(self) -> bool:
         """Nothing in the line says that it is an error, and the model is not sure of it."""
         return self.is_loose and self.example.severity < SUSPECT and self.chance < PLAUSIBLE
@@ -192,7 +196,11 @@ class Judge:
         """The model's best lines that lie in no finding."""
         structure = self._structure
         # A build tool's verdict may be all that it says of the cause.
-        telling = {index for index, one in structure.marks.verdicts.items() if one.tool and one.tool.drives}
+        telling = {
+            index
+            for index, one in structure.marks.verdicts.items()
+            if one.quote and one.tool and one.tool.drives
+        }
         telling |= {mark for step in structure.steps.failed if not step.exit_code for mark in step.marks}
         unfit = (
             structure.stops - telling,
@@ -274,7 +282,7 @@ class Judge:
             and any(self._step_at(index) == (zone, nth) for index in self._failing[:1] if index < found.head),
             "a tool's verdict": found.head in self._structure.marks.verdicts,
             "one of many like lines": is_message
-            and cause.count == 1
+            and (cause.count == 1 or found.severity < ERROR)
             and words.sizes[words.families[found.message[0]]] > MANY_OF_A_FAMILY,
             "mostly figures": is_message and found.severity < LOGGED and is_mostly_figures(found.said),
             "gives no reason": is_message and gives_no_reason(found.said) and not is_notice(found.said),

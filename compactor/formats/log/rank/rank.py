@@ -291,7 +291,7 @@ def _of_failure(
 
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
         add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
-    second = runner_up(parsed, chances, ranking.causes, key) if key and ranking.passed is False else None
+    second = runner_up(parsed, chances, ranking.causes, key) if key and not ranking.passed else None
     return ranking.replace(totals=totals, lists=lists, runner_up=second), matches
 
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from compactor.formats.log.scan.levels import clock_in
 from compactor.matching.patterns import lazy
-from compactor.render.markers import clip, whole_numbers
+from compactor.render.markers import TINY, clip, whole_numbers
 
 _LONGEST_MESSAGE = 400
 _FEWEST_LETTERS = 0.3
 _LEADING_PLACE = lazy(r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|\d+  +)")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
+_TELLING_FIELDS = tuple(
+    lazy(rf"\"(?:{names})\": ?\"(?:[^\"\\]|\\.){{1,300}}\"?") for names in ("stderr|error", "msg|message")
+)
 _EXCEPTION = lazy(
     r"(?:=> |---> |\*\* |Caused by: |Suppressed: |\[cause\]: |Exception in thread \"[^\"]*\" "
     r"|Unhandled exception\. ){0,3}(\(?(?:[\w$]++(?:\.|::))*+[\w$]*"
@@ -40,8 +43,19 @@ def message(body: str) -> str:
     if '"' in text and (text.startswith("{") or "msg=" in text) and (field := _MESSAGE_FIELD.search(text)):
         error = _ERROR_FIELD.search(text)
         return f"{field[1]}: {error[1]}" if error else field[1]
+    if (fields := _closing_fields(body.strip())) is not None:
+        return clip(fields, _LONGEST_MESSAGE)
     lead = clock_in(text) or _LEADING_PLACE.match(text)
     return clip((lead and text[lead.end() :].strip()) or text, _LONGEST_MESSAGE)
+
+
+def _closing_fields(text: str) -> str | None:
+    """Where a line ends in a long JSON object: the words before it, and the fields that say what happened."""
+    start = text.find('{"', 0, _LONGEST_MESSAGE // 2)
+    if start <= 0 or not text.endswith("}") or len(text) < _LONGEST_MESSAGE // 4:
+        return None
+    fields = [field[0] for pattern in _TELLING_FIELDS if (field := pattern.search(text, start))]
+    return f"{message(text[:start])} {TINY} {', '.join(fields)}" if fields else None
 
 
 def exception_in(body: str) -> str:

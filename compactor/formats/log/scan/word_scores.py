@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import cache
 from itertools import chain, repeat
 from math import sqrt
 
@@ -51,6 +52,7 @@ def word_score(words: list[bytes], model: LineModel) -> float:
     return round(round(total, 2) * length_factor(len(distinct)), 2)
 
 
+@cache
 def length_factor(word_count: int) -> float:
     """Without it, a long sentence of harmless words would add up to an alarm."""
     return sqrt(8 / (word_count + 2))
@@ -69,18 +71,20 @@ def _words_of(templates: Iterable[bytes]) -> dict[bytes, list[bytes]]:
 def _families_of(words: Mapping[bytes, list[bytes]], counts: Mapping[bytes, int]) -> dict[bytes, int]:
     """Lines that differ in one name have as many words, and agree in their first half or in their second."""
     plain = {word: word for word in set(chain.from_iterable(words.values())) if word.rstrip(b":").isalpha()}
-    numbers: dict[object, int] = {}
-    sizes: Counter[int] = Counter()
-    halves = {}
-    for template, said in words.items():
-        masked, middle = tuple(map(plain.get, said)), len(said) // 2
+    sizes: dict[int, int] = {}
+    halves = []
+    for said, count in zip(words.values(), counts.values(), strict=True):
+        masked, size = tuple(map(plain.get, said)), len(said)
+        head, tail = masked[: size - size // 2], masked[size // 2 :]
         # A half that holds nothing but names and paths says nothing of the line.
-        parts = (masked[: len(said) - middle], masked[middle:])
-        own = [(len(said), nth, part if any(part) else masked) for nth, part in enumerate(parts)]
-        halves[template] = [numbers.setdefault(key, len(numbers)) for key in own]
-        for number in halves[template]:
-            sizes[number] += counts[template]
-    return {template: max(own, key=sizes.__getitem__) for template, own in halves.items()}
+        first, second = (
+            hash((size, head if any(head) else masked)),
+            hash((tail if any(tail) else masked, size)),
+        )
+        sizes[first], sizes[second] = sizes.get(first, 0) + count, sizes.get(second, 0) + count
+        halves.append((first, second))
+    larger = (first if sizes[first] >= sizes[second] else second for first, second in halves)
+    return dict(zip(words, larger, strict=True))
 
 
 class WordScores:
