@@ -69,6 +69,15 @@ def test_a_prefix_of_any_form_is_learned(key, prefix):
     assert case.lost(output.text) == []
 
 
+def test_a_harness_may_give_each_stream_a_level_behind_a_padded_time():
+    case = FAILING["gcc-errors-among-warnings"]
+    lines = (
+        b"%9.3f | worker-2 | %-5s | %s" % (n / 7, b"INFO" if n // 9 % 2 else b"ERROR", line)
+        for n, line in enumerate(case.data.splitlines(True))
+    )
+    assert summary_of(shrink(b"".join(lines))) == summary_of(shrink(case.data))
+
+
 def test_a_build_tools_prefix_is_known_in_a_run_too_short_to_learn_it_from():
     error = "    [javac] src/Cart.java:7: error: cannot find symbol\n"
     log = f"Buildfile: build.xml\n{routine(200)}{error}BUILD FAILED\n"

@@ -188,6 +188,7 @@ def test_the_message_gets_its_room_before_the_command():
         "E: Package installation failed",
         "TEST-UNEXPECTED-FAIL | cart/test_sum.html | got 1, expected 2",
         "*** Error code 1",
+        "+ exit 1",
     ],
 )
 def test_a_drivers_report_of_failure_stands_through_the_clean_up(report):
@@ -252,7 +253,7 @@ def test_an_error_that_ends_in_json_is_named_by_its_telling_fields():
     ("fixture", "start"),
     [
         ("make-symbol-diff", "FAILED --- symbols.txt +rates_debug_dump_table"),
-        ("autoconf-missing-library", "FAILED configure: error: libdecnum 2.0 or later is needed"),
+        ("autoconf-missing-library", "FAILED /usr/bin/ld: cannot find -ldecnum"),
     ],
 )
 def test_the_cause_leads_the_first_line(fixture, start):
@@ -271,3 +272,20 @@ def test_a_mocha_test_in_a_suite_without_a_name_is_named():
     failure = "  1) \n\n       cart\n         adds the tax:\n     AssertionError: expected 1 to equal 2\n"
     summary = summary_of(shrink(f"{routine(300)}  9 passing (1s)\n  1 failing\n\n{failure}"))
     assert "cart adds the tax" in summary
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "conftest.c:2:3: error: unknown type name 'choke'\n",
+        "/b/CMakeFiles/CMakeScratch/TryCompile-x/a.c:27:22: error: '__int64' undeclared\n"
+        "gmake[1]: *** [CMakeFiles/cmTC_5ca32.dir/build.make:78: a.c.o] Error 1\n",
+    ],
+)
+def test_a_build_systems_probe_fails_no_run(probe):
+    assert shrink(routine(300) + probe + routine(100)).ok is None
+
+
+def test_a_passing_test_may_have_fail_in_its_name():
+    results = "PASS: header item FAIL\n" + routine(300) + "FAIL: adds the tax\n"
+    assert "header item" not in summary_of(shrink(results, exit_code=1))

@@ -210,3 +210,16 @@ def test_a_tools_errors_do_not_hide_a_clear_error_before_them():
 def test_a_prompt_is_no_part_of_the_error_above_it():
     log = routine(300) + "ERROR: the gemspec names a missing file\n+ rm -rv lib\n+ rm -rv test\n"
     assert shrink(log, exit_code=1).report.findings()[0].lines == (301, 301)
+
+
+def test_in_doubt_the_lines_before_an_exit_status_are_shown_however_often_they_come():
+    checks = "".join(f"?? case{n}\n< {n} deletions\n> {n} removals\n" for n in range(400))
+    clean_up = "".join(f"delete {name(n)}.out\n" for n in range(300))
+    assert "< 399 deletions\n> 399 removals" in shrink(f"{checks}Exit code: 1\n{clean_up}").text
+
+
+def test_the_probe_on_which_configure_gave_up_is_shown_and_no_other():
+    case = next(case for case in cases("logs") if case.name == "logs/autoconf-missing-library")
+    text = shrink(case.data).text
+    assert "cannot find -ldecnum" in text
+    assert "windows.h" not in summary_of(shrink(case.data))

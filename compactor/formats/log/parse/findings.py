@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from compactor.formats.log.parse.structure import LogStructure
     from compactor.formats.log.parse.test_runs import TestRun
 
+# As Autoconf, CMake and Meson name them.
+_PROBE_FILES = ("conftest.c", "/TryCompile-", "/CMakeTmp/", "/cmTC_", "meson-private/tmp")
+_LONGEST_PROBE = 3
 _NUMBER = lazy(r"[:,]\d+")
 _IGNORED = lazy(
     r"(?i)\.\.\.ignoring|\(ignored\)|^\W*(?:ignoring|continuing|retrying)\b"
@@ -35,9 +38,17 @@ def says_ignored(text: str) -> bool:
     return ("gnor" in text or "ing" in text or "retry" in text) and bool(_IGNORED.search(text))
 
 
+def is_of_a_probe(structure: LogStructure, index: int) -> bool:
+    """A build system compiles small programs to learn what works, and expects some of them to fail."""
+    nearby = "\n".join(structure.log.bodies[max(0, index - _LONGEST_PROBE) : index + 1])
+    return any(map(nearby.__contains__, _PROBE_FILES))
+
+
 def was_ignored(structure: LogStructure, found: LogFinding) -> bool:
-    """Whether the tool says that it went on regardless."""
+    """Whether the tool says that it went on regardless, or it is a probe's."""
     bodies = structure.log.bodies
+    if found.kind == DIAGNOSTIC and any(map(bodies[found.head].__contains__, _PROBE_FILES)):
+        return True
     last = next((index for index in range(found.end - 1, found.head, -1) if bodies[index]), found.head)
     after = [
         body[:120]

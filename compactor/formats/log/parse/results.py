@@ -54,7 +54,7 @@ _OF_SUITES = lazy(r"^(?:Suites|Test Files)")
 _EXIT_STATUS = lazy(
     r"(?:[Ee]xit(?:ed|ing)?(?: with)?(?: (?:exit|return|error))?(?: code| status)|exited with"
     r"|non-zero (?:exit )?(?:code|status)|[Rr]eturn code(?: was)?|^\*\*\* Error code)"
-    r":? '?(-?[1-9]\d*)'?\W{0,3}$|^g?make(?:\[\d+\])?: \*\*\* .* \d+$"
+    r":? '?(-?[1-9]\d*)'?\W{0,3}$|^g?make(?:\[\d+\])?: \*\*\* .* \d+$|^(?:\+|\w+:) exit [1-9]\d*$"
 )
 _PLAIN_FAILURE = lazy(
     r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ures?|ing)?|unsuccessful(?:ly)?|giving up|was aborted)(?![\w/=-]|\.\w)"

@@ -53,7 +53,7 @@ _FAILURE_OPENERS = frozenset({
 })  # fmt: skip
 # Matched from the start of an alarm word.
 _FAILURE_AT = lazy(
-    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?::(?!:)|\)?$| \[| \(|\) )|(?<=::)Error\)$"
+    rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?:\]?:(?!:)|\)?$| \[| \(|\) )|(?<=::)Error\)$"
     rb"|(?<=[ :])FAIL(?:ED[:! ]|: )|(?<=[a-z] )Failed: (?!\d)|(?<=[A-Z]-)(?:FAIL|ERROR|TIMEOUT|CRASH)\b"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]|*])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR"
     rb"|(?<=\*\*\*)[FET]|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c[\x98\x96]|(?<=\x80 )Traceback"
@@ -97,7 +97,7 @@ _MESSAGE_KEYS = ('"msg":', '"message":', '"event":')
 def is_routine(text: str) -> bool:
     """Whether a line without its indentation reports a passing test or like progress."""
     if text.startswith(_ROUTINE_STARTS) or text.endswith(_ROUTINE_ENDS):
-        return "FAIL" not in text.replace("XFAIL", "")[-8:]
+        return text.startswith("PASS") or "FAIL" not in text.replace("XFAIL", "")[-8:]
     return bool(_ROUTINE_WORDS.search(text, 0, JUDGED_WIDTH) or (text[:1] == "[" and _PROGRESS.match(text)))
 
 

@@ -122,7 +122,7 @@ def runner_up(
             or SETTING.match(text)
             or is_mostly_figures(text)
         )
-        is_filler = text.startswith(HEADERS) or _COUNT_OF_NONE.match(text)
+        is_filler = text.isalpha() or text.startswith(HEADERS) or _COUNT_OF_NONE.match(text)
         if is_new and is_plain and is_telling and not (is_idle or is_filler):
             return index
     return None

@@ -85,11 +85,12 @@ def news(parse: Parse, lines: Iterable[int]) -> list[int]:
         alike = max(lines_like(parse, index), words.sizes[words.families[index]])
         return alike > (_LIST_RUN if may_be_an_item else _ROUTINE_RUN)
 
-    return [
-        index
-        for index in lines
-        if not (is_repeated(index) or is_routine(bodies[index].strip()) or is_library_frame(parse, index))
-    ]
+    return [index for index in lines if not (is_repeated(index) or is_idle(parse, index))]
+
+
+def is_idle(parse: Parse, index: int) -> bool:
+    """Whether it is a passing check, progress, or a library's frame."""
+    return is_routine(parse.structure.content(index)) or is_library_frame(parse, index)
 
 
 def is_library_frame(parse: Parse, index: int) -> bool:

@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
-from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND, Step, last_prompt
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
-from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_library_frame, news, odd_lines, said
+from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_idle, news, odd_lines, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
 from compactor.formats.log.rank.line_model import gaps
 from compactor.formats.log.scan.levels import SUSPECT
@@ -54,6 +53,8 @@ _CLOSE, _NEAR = 4, 12
 _CLOSE_TO_AN_EXIT, _NEAR_AN_EXIT = 25, 60
 # The share of that which full doubt takes away.
 _EASED_BY_DOUBT = 0.7
+_GREAT_DOUBT = 0.7
+_MOST_EXAMPLES = 2
 _MOST_ODD_LINES, _FARTHEST_ODD_LINE = 3, 1_000
 _LAST_LINES_CHANCE = 0.05
 _MOST_STEPS = 3
@@ -168,14 +169,20 @@ class FailureLines:
         """A short failed step whole, and the end of any other if the cause is in doubt."""
         parse, failed = self._parse, self._structure.steps.failed
         whole, in_doubt = self._allowance.whole_step, self._allowance.in_doubt * doubt
-        for step in failed[:_MOST_STEPS] or [Step(0, len(self._log))]:
+        # Where nothing marks the steps, what follows the first exit status may be only clean-up.
+        exits = parse.exits()
+        for step in failed[:_MOST_STEPS] or [Step(0, end) for end in dict.fromkeys((exits[0], exits[-1]))]:
             own = self._own_lines(step)
             # Cutting a short step saves little, and its author printed each line for just this reader.
             if failed and step.exit - step.start <= _MOST_STEP_LINES and self._picks.size(own) <= whole:
                 self._add_from_the_end(own, whole, "since the failed step is short")
             elif failed or doubt > LIKELY:
-                self._add_from_the_end(news(parse, own), in_doubt, "since the cause is in doubt")
-            if failed and doubt > 1 - 2 * PLAUSIBLE and len(own) < _FEWEST_STEP_LINES:
+                self._add_from_the_end(
+                    self._with_examples(own) if doubt > _GREAT_DOUBT else news(parse, own),
+                    in_doubt,
+                    "since the cause is in doubt",
+                )
+            if failed and doubt > _GREAT_DOUBT and len(own) < _FEWEST_STEP_LINES:
                 before = news(parse, said(parse, range(max(0, step.start - _NEAR_AN_EXIT), step.start)))
                 self._add_from_the_end(before, in_doubt / 2, "since the failed step says little")
 
@@ -183,12 +190,10 @@ class FailureLines:
         """A cause stands before the error that reports it."""
         parse, head, zones = self._parse, key.example.head, self._structure.steps.zones
         own = [at for at in range(max(0, head - _FARTHEST_ODD_LINE), head) if zones[at] == FOREGROUND]
-
-        def is_telling(index: int) -> bool:
-            is_idle = is_routine(self._structure.content(index)) or is_library_frame(parse, index)
-            return self._picks.is_new(index) and not is_idle
-
-        interrupting, rare = (list(filter(is_telling, said(parse, odd))) for odd in odd_lines(parse, own))
+        interrupting, rare = (
+            [at for at in said(parse, odd) if self._picks.is_new(at) and not is_idle(parse, at)]
+            for odd in odd_lines(parse, own)
+        )
         best = (
             sorted(rare, key=lambda index: -parse.scan.words.scores[index]) if doubt > 2 * PLAUSIBLE else []
         )
@@ -254,6 +259,16 @@ class FailureLines:
         return [
             index for index in said(self._parse, lines) if self._structure.steps.zones[index] == FOREGROUND
         ]
+
+    def _with_examples(self, lines: list[int]) -> list[int]:
+        """The news, and the last few lines of each family that is printed over and over."""
+        families, fresh = self._parse.scan.words.families, set(news(self._parse, lines))
+        seen: Counter[int] = Counter()
+        for index in reversed(lines):
+            seen[families[index]] += 1
+            if seen[families[index]] <= _MOST_EXAMPLES and not is_idle(self._parse, index):
+                fresh.add(index)
+        return sorted(fresh)
 
     def _add_from_the_end(self, lines: list[int], allowance: float, reason: str) -> None:
         for nth, index in enumerate(reversed(lines)):

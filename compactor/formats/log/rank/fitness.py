@@ -149,7 +149,7 @@ class Judge:
         structure = parse.structure
         alarms = (index for index, level in structure.severities.items() if level >= SUSPECT)
         loose = [index for index in alarms if index in chances and index not in structure.places.diagnostics]
-        notices = {index for index in loose if is_notice(structure.content(index))}
+        notices = {at for at in loose if is_notice(text := structure.content(at)) or gives_no_reason(text)}
         errors = [found for found in parse.findings if found.severity >= LOGGED and found.head not in notices]
         own = (found.head for found in errors if structure.steps.zones[found.head] == FOREGROUND)
         self._errors = [index for index in own if not is_in_a_passing_run(parse, index)]

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST
-from compactor.formats.log.parse.findings import says_ignored, was_ignored
+from compactor.formats.log.parse.findings import is_of_a_probe, says_ignored, was_ignored
 from compactor.formats.log.parse.results import is_failing_last_word, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, opens_stack
@@ -130,6 +130,7 @@ class _Run:
             if not (
                 one.passed or any(says_ignored(body[-80:]) for body in log.bodies[one.index : one.index + 2])
             )
+            and not (one.tool and is_of_a_probe(structure, one.index))
             and not (all_passed and one.tool and one.tool.counts_tests)
             and (one.tool or self._is_of_a_run(one))
         ]

@@ -47,6 +47,7 @@ _CLOCK = "0:0"
 _COUNTER = lazy(r"(?<![/0])0/0(?!/)|0%")
 _LEVEL_FIELDS = ("INFO", "DEBUG")
 _ELAPSED = ("0", "0.0", "0s", "0.0s", "0ms")
+_TIMES = (".", ":.", "::", "::.")
 _TAG_STARTS = ("[", "##[", "npm ")
 _TAG = lazy(r"(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\]:? ?|npm (ERR!|error|WARN|warn) ?")
 # A harness that logs each line of a command raises the level of those that look like errors.
@@ -136,15 +137,22 @@ def _prefix_of(run: list[str], share: float) -> Prefix | None:
 def _openings(lines: list[str]) -> list[str]:
     """Each line's first field without digits. It is a space for an indented line, and a bar for a source."""
     digitless = "\n".join(lines).encode().translate(None, DIGITS).decode().split("\n")
-    openings = [line.partition(" ")[0].partition(":")[0].partition(">")[0] for line in digitless]
+    openings = list(map(_first_field, digitless))
     for index, line in enumerate(lines):
         if line[0] in " \t":
             first = digitless[index].lstrip().partition(" ")[0]
             is_field = first.startswith(("[", *_LEVEL_FIELDS)) or (first.endswith(":") and len(first) > 2)
-            openings[index] = first if is_field else " "
+            is_time = first in _TIMES and line.split(None, 1)[0][-1].isdigit()
+            openings[index] = _first_field(first) if is_field or is_time else " "
         elif (line[0] == "[" or " |" in line) and _SOURCE_NAME.match(line):
             openings[index] = " |"
     return openings if lines else []
+
+
+def _first_field(line: str) -> str:
+    """A prefix may end without a space, as `INFO:root:` and `12>` do."""
+    word = line.partition(" ")[0]
+    return word if word[:1] == ":" else word.partition(":")[0].partition(">")[0]
 
 
 def _by_characters(run: list[str], share: float) -> Prefix | None:

@@ -40,8 +40,10 @@ TOOLS = (
         "Autoconf",  # a failed build often prints config.log, with the errors of every probe
         "autoconf-missing-library",
         ("to aid debugging if configure makes a mistake",),
-        excused=r"(?:configure:\d+: )?checking (?!.*\.\.\.)",
-        end=r"(?:configure:\d+: )?(?:result|error): ",
+        excused=r"(?:configure:\d+: )?checking (?!.*\.\.\.).*+"
+        # The probe on which configure gave up is the cause.
+        r"(?!(?:\n(?!.*checking |(?:configure:\d+: )?error: ).*){1,200}+\n(?:configure:\d+: )?error: )",
+        end=r"(?:configure:\d+: )?(?:result: |error: |checking )",
         noise=r"(?:configure:\d+: )?\$\? = |configure: failed program was:",
     ),
     Tool(
