@@ -289,3 +289,8 @@ def test_a_build_systems_probe_fails_no_run(probe):
 def test_a_passing_test_may_have_fail_in_its_name():
     results = "PASS: header item FAIL\n" + routine(300) + "FAIL: adds the tax\n"
     assert "header item" not in summary_of(shrink(results, exit_code=1))
+
+
+def test_a_count_of_skipped_tests_does_not_make_a_tally_routine():
+    tally = "[ OK: 822 | SKIPPED: 0 | WARNINGS: 0 | FAILED: 2 ]\n"
+    assert shrink(routine(300) + tally + routine(5)).ok is False

@@ -32,7 +32,9 @@ _ROUTINE_STARTS = (
     "Unpacking ", "Setting up ", "Installing ", "Fetching ", "Requirement already",
 )  # fmt: skip
 _ROUTINE_ENDS = ("... ok", "...ok", "...OK", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]", " PASS")
-_ROUTINE_WORDS = lazy(r"[ -](?:# TODO|PASSED|SKIPPED|XFAIL|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|)")
+_ROUTINE_WORDS = lazy(
+    r"[ -](?:# TODO|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|)"
+)
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
 _SOURCE_STARTS = (
     "| ", "except ", "raise ", "throw ", "catch ", "} catch", "class ", "def ", "import ", "return ", "if ",

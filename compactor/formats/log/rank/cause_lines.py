@@ -35,10 +35,11 @@ _MOST_ITEMISED = 6
 MOST_WORDINGS = 3
 _MOST_IN_DETAIL = 12
 _MOST_CAUSES = 300
-_MOST_FRAMES = 6
+_MOST_FRAMES = 8
 _FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
 _MOST_ACCOUNTS = 3
-_MOST_OF_A_ROLE = 4
+# Of the lines of one role, in a cause that is likely and in any other.
+_MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
 _MOST_ANNOUNCED = 8
 _LONGEST_REST = 4
 _LONGEST_LIST = 30
@@ -130,14 +131,17 @@ class CauseLines:
 
     def _add_evidence(self, one: RankedCause, core: Pick) -> None:
         picks, found = self._picks, one.example
+        most = _MOST_OF_A_ROLE if one.chance >= LIKELY else _FEW_OF_A_ROLE
         for detail in details_of(self._structure, found):
             needs = core if detail.needs is None else picks.get(detail.needs)
-            is_own_frame = found.kind == STACK and detail.role == "own frame" and detail.nth < _MOST_FRAMES
+            is_own_frame = (
+                found.kind in (STACK, TEST) and detail.role == "own frame" and detail.nth < _MOST_FRAMES
+            )
             if (
                 (
                     detail.is_essential
                     or is_own_frame
-                    or (detail.role and detail.nth < _MOST_OF_A_ROLE and not detail.repeats)
+                    or (detail.role and detail.nth < most and not detail.repeats)
                 )
                 and needs
                 and (picks.is_new(detail.index) if is_own_frame else detail.index not in picks)

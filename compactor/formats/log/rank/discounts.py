@@ -49,6 +49,7 @@ _FLOODS = {1: 200, 2: 50}
 def reasons_to_discount(parse: Parse, index: int) -> list[str]:
     """Those of `DISCOUNTS` that the line shows by itself."""
     structure, found = parse.structure, parse.finding_at(index)
+    ends_the_step = any(0 < step.exit - index <= _LIST_RUN for step in structure.steps.failed)
     holds = (
         not said(parse, [index]),
         is_routine(structure.content(index)),
@@ -58,7 +59,10 @@ def reasons_to_discount(parse: Parse, index: int) -> list[str]:
         structure.steps.zones[index] == OTHER_STEP,
         is_in_a_passing_run(parse, index),
         structure.steps.zones[index] == CLEAN_UP,
-        not found and structure.severity(index) <= SUSPECT and lines_like(parse, index) > MANY_ALIKE,
+        not found
+        and structure.severity(index) <= SUSPECT
+        and lines_like(parse, index) > MANY_ALIKE
+        and not ends_the_step,
     )
     return [reason for reason, is_so in zip(DISCOUNTS, holds, strict=False) if is_so]
 
