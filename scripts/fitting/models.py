@@ -55,7 +55,9 @@ class WordFit:
     def __init__(self, examples: list[Example]) -> None:
         users: dict[bytes, set[str]] = defaultdict(set)
         for example in examples:
-            for term in {term for words in example.scan.words.words.values() for term in _terms(words)}:
+            for term in {
+                term for words in map(bytes.split, example.scan.words.counts) for term in _terms(words)
+            }:
                 users[term].add(example.project)
         self._terms = sorted(term for term, projects in users.items() if len(projects) >= FEWEST_PROJECTS)
         columns = {term: column for column, term in enumerate(self._terms)}
@@ -99,11 +101,11 @@ def _word_rows(examples: list[Example]) -> Iterator[tuple[list[bytes], bool, flo
         scores, weight = example.scan.words, weights[example.set_name, example.project]
         needed = {scores.templates[index]: share for index, share in sorted(example.needed.items())}
         for template, share in needed.items():
-            yield scores.words[template], True, weight * share, example.fold
+            yield template.split(), True, weight * share, example.fold
         others = [template for template in scores.counts if template not in needed]
         for template in generator.sample(others, min(MOST_UNNEEDED, len(others))):
             yield (
-                scores.words[template],
+                template.split(),
                 False,
                 weight * max(1, len(others) / MOST_UNNEEDED) ** 0.5,
                 example.fold,

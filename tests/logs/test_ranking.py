@@ -223,3 +223,14 @@ def test_the_probe_on_which_configure_gave_up_is_shown_and_no_other():
     text = shrink(case.data).text
     assert "cannot find -ldecnum" in text
     assert "windows.h" not in summary_of(shrink(case.data))
+
+
+def test_an_error_in_plain_text_comes_with_its_statement_and_its_detail():
+    rows = "".join(f"{n}\t{name(n)} {name(n * 3)}\n" for n in range(600))
+    error = "ALTER TABLE t ADD UNIQUE (a);\nERROR:  no index was made\nDETAIL:  Key (A) is duplicated.\n"
+    assert error in shrink(rows + error + rows, type="text").text
+
+
+def test_a_leak_is_named_although_no_word_calls_it_an_error():
+    leak = "==7== 96 bytes in 1 blocks are definitely lost in loss record 1\n==7==    at 0x1: load (m.c:3)\n"
+    assert "definitely lost" in summary_of(shrink(routine(300) + leak + routine(100), exit_code=1))

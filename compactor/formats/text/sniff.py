@@ -24,6 +24,7 @@ _LOG_LINE = lazy(
     r"|\[?(?:INFO|WARN|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b|(?:error|warning|fatal|panic)[:\[]"
     r"|Traceback \(|npm (?:ERR|WARN|error|warn)|g?make(?:\[\d{1,3}\])?: |(?:not )?ok \d|##\[|\w{0,99}Error: "
     r"|BUILD (?:FAIL|SUCCESS)|[EW]: |FAILURE: |\S{1,300}:\d{1,9}:\d{1,9} |Found \d{1,9} errors?\."
+    r"|[^|].{0,200}  \W{0,2}(?:PASS|FAIL)(?:ED)?\W{0,2}$|\d{1,9} tests?, \d{1,9} passed, "
     r"|.{0,200}(?:\(core dumped\)|ed with (?:exit )?(?:code|status) [1-9]\d{0,2}\.?$)"
 )
 

@@ -210,5 +210,6 @@ class Marks:
         # What a program logs along the way is no verdict, unless it closes with the result of the whole run.
         logged = clock_in(self._log.as_printed[index]) or body.startswith(_LOGGED_STARTS)
         of_the_run = not verdict.is_exit or any(word in body.lower() for word in _WHOLE_RUNS)
-        if not logged or (of_the_run and index >= len(self._log) - _CLOSING_LINES):
+        counts_tests = not verdict.passed and " passed, " in body
+        if not logged or counts_tests or (of_the_run and index >= len(self._log) - _CLOSING_LINES):
             self.verdicts.setdefault(index, verdict)

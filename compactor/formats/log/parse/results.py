@@ -16,7 +16,8 @@ _FAILING_TALLIES = (
             r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
             r"(?:$|[,.;)!]|:(?! *\d)| in | out of| found| generated| TESTS?| \(| *[|/\]])"
             r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
-            r"|[Uu]nexpected failures:?\s+[1-9]\d*$|^[\w.-]+ (?:finished|completed) with errors\W*$"
+            r"|[Uu]nexpected failures:?\s+[1-9]\d*$|"
+            r"^(?:[\w.:-]+ ){1,2}(?:finished|completed|terminated) (?:with|because of) errors\W*$"
         ),
     ),
     (

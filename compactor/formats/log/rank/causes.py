@@ -76,6 +76,11 @@ def _fittest(parse: Parse, ranked: list[RankedCause]) -> RankedCause | None:
     """Of many failures, the largest, or a compiler's first if the rest follow from it."""
     if not ranked or not ranked[0].is_itemised:
         return ranked[0] if ranked else None
+    if ranked[0].example.is_bare:  # it may be a suite's result, and a test's message says more
+        told = (
+            one for one in ranked if one.is_itemised and one.example.kind == TEST and not one.example.is_bare
+        )
+        ranked = [next(told, ranked[0]), *ranked]
     best = ranked[0].example
     builds = parse.structure.marks.builds
     peers = [

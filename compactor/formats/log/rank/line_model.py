@@ -90,7 +90,6 @@ class LineFeatures:
         self._starts, self._exits, self._tallies = outline.starts, outline.exits, outline.tallies
         self._severities = outline.severities
         self._firsts, known = Counter(words.firsts), Counter(words.scores)
-        self._uses = Counter(chain.from_iterable(words.words.values()))
         # A line is worth less for each that is like it.
         family = dict(zip(words.templates, words.families, strict=True))
         worth = {
@@ -110,8 +109,10 @@ class LineFeatures:
             if template in self._ranks:
                 self._places.setdefault(template, []).append(index)
         self._top = self._places[self._best[0]][-1] if self._best else 0
-        self._top_words = Counter(word for template in self._best[:5] for word in set(words.words[template]))
+        self._top_words = Counter(word for template in self._best[:5] for word in set(template.split()))
         self.candidates = self._candidates()
+        wanted = {word for index in self.candidates for word in words.templates[index].split()}
+        self._uses = Counter(filter(wanted.__contains__, chain.from_iterable(map(bytes.split, words.counts))))
         self._notices = [index for index in self.candidates if is_notice(scan.log.bodies[index].strip())]
         errors = {index for index, level in outline.severities.items() if level >= LOGGED}
         self._errors = sorted(errors.difference(self._notices))
@@ -151,7 +152,7 @@ class LineFeatures:
 
     def _own(self, index: int) -> tuple[float, ...]:
         words, template = self._words, self._words.templates[index]
-        said, rank = words.words[template] or [b""], self._ranks.get(template, _MOST_BY_WORDS)
+        said, rank = template.split() or [b""], self._ranks.get(template, _MOST_BY_WORDS)
         family = words.families[index]
         uses = [self._uses.get(word, 1) for word in said]
         shared = (
@@ -179,7 +180,7 @@ class LineFeatures:
         is_own = worth[index] > _ALARMING
         earlier = self._alarming_worth[max(first, here - _FAR) : here]
         later = self._alarming_worth[here + is_own : min(last, here + _FAR)]
-        own, next_ = (set(words.words[words.templates[at]]) for at in (index, min(index + 1, size - 1)))
+        own, next_ = (set(words.templates[at].split()) for at in (index, min(index + 1, size - 1)))
         return (
             after[0],
             max(after[:3]),
@@ -213,7 +214,7 @@ class LineFeatures:
         start = body[:100].encode()
         return (
             len(body),
-            len(self._words.words[self._words.templates[index]]),
+            len(self._words.templates[index].split()),
             1 - len(start.translate(None, _CAPITALS)) / (len(start) or 1),
             indent,
             indent - lines.indent(max(0, index - 1)),

@@ -126,7 +126,11 @@ def add_plain_text(parse: Parse, picks: Picks, errors: Sequence[Cause], width: i
     """Head and tail, and from the middle the errors and the few lines that are unlike the others."""
     structure, log = parse.structure, parse.scan.log
     for cause in errors[:_MOST_ERRORS]:
-        _add_cause(parse, picks, cause, EVIDENCE, 1 / cause.count, "as an error")
+        core = _add_cause(parse, picks, cause, EVIDENCE, 1 / cause.count, "as an error")
+        found = cause.members[0]
+        for index in range(max(0, found.start - 1), min(found.end, found.head + _LAST_LINES + 1)):
+            if index not in picks and log.bodies[index]:
+                picks.add([index], EVIDENCE, 1 / cause.count / 4, "as part of an error", needs=core)
     hints = (index for index, level in structure.severities.items() if level == SUSPECT)
     for index in [at for at in hints if any(map(log.bodies[at].lower().__contains__, ("error", "fail")))][
         :_MOST_HINTS

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache
-from itertools import chain, repeat
+from functools import cache, lru_cache
+from itertools import repeat
 from math import sqrt
 
 from compactor.failures.causes import DIGITS
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _READ_WIDTH = 240
 _BLANK = -2.0
-_MOST_SHARED = 20_000
+_MOST_REMEMBERED = 2_000
 # A path or a name with one of these in it stays one word, which the vocabulary does not hold.
 _WITHIN_WORDS = b"/\\._-:^!$+>#*=|@\n"
 _AS_WORDS = bytes(
@@ -58,23 +58,14 @@ def length_factor(word_count: int) -> float:
     return sqrt(8 / (word_count + 2))
 
 
-def _words_of(templates: Iterable[bytes]) -> dict[bytes, list[bytes]]:
-    """One object for each distinct word saves memory on a large log, unless hardly any word comes twice."""
-    shared: dict[bytes, bytes] = {}
-    split = {}
-    for template in templates:
-        words = template.split()
-        split[template] = list(map(shared.setdefault, words, words)) if len(shared) < _MOST_SHARED else words
-    return split
-
-
-def _families_of(words: Mapping[bytes, list[bytes]], counts: Mapping[bytes, int]) -> dict[bytes, int]:
+def _families_of(counts: Mapping[bytes, int]) -> dict[bytes, int]:
     """Lines that differ in one name have as many words, and agree in their first half or in their second."""
-    plain = {word: word for word in set(chain.from_iterable(words.values())) if word.rstrip(b":").isalpha()}
+    plain = lru_cache(_MOST_REMEMBERED)(lambda word: word if word.rstrip(b":").isalpha() else None)
     sizes: dict[int, int] = {}
     halves = []
-    for said, count in zip(words.values(), counts.values(), strict=True):
-        masked, size = tuple(map(plain.get, said)), len(said)
+    for template, count in counts.items():
+        masked = tuple(map(plain, template.split()))
+        size = len(masked)
         head, tail = masked[: size - size // 2], masked[size // 2 :]
         # A half that holds nothing but names and paths says nothing of the line.
         first, second = (
@@ -84,15 +75,15 @@ def _families_of(words: Mapping[bytes, list[bytes]], counts: Mapping[bytes, int]
         sizes[first], sizes[second] = sizes.get(first, 0) + count, sizes.get(second, 0) + count
         halves.append((first, second))
     larger = (first if sizes[first] >= sizes[second] else second for first, second in halves)
-    return dict(zip(words, larger, strict=True))
+    return dict(zip(counts, larger, strict=True))
 
 
 class WordScores:
     """One log's lines by their words. Each distinct template is scored once.
 
-    templates  by index
+    templates  by index; split, one gives the line's words, which would take much memory to keep
     counts     by template, how many lines have it
-    words      by template; `weights` are the model's, by word
+    weights    the model's, by word
     firsts     by index, the line's first word, which may be empty
     families   by index, a number that lines share if they differ in little more than a name
     sizes      by that number, how many lines have it
@@ -105,10 +96,9 @@ class WordScores:
             starts[index] += _TAG_WORDS.get(tag, "") if starts[index] else ""
         self.templates = templates_of(starts)
         self.counts, self.weights = Counter(self.templates), model.words
-        self.words = _words_of(self.counts)
-        self.by_template = {template: word_score(words, model) for template, words in self.words.items()}
-        firsts = {template: words[0] if words else b"" for template, words in self.words.items()}
+        self.by_template = {template: word_score(template.split(), model) for template in self.counts}
+        firsts = {template: b"".join(template.split(None, 1)[:1]) for template in self.counts}
         self.firsts = list(map(firsts.__getitem__, self.templates))
-        self.families = list(map(_families_of(self.words, self.counts).__getitem__, self.templates))
+        self.families = list(map(_families_of(self.counts).__getitem__, self.templates))
         self.sizes = Counter(self.families)
         self.scores = list(map(self.by_template.__getitem__, self.templates))
