@@ -94,7 +94,9 @@ class CauseLines:
                 self._add_first_occurrence(one)
             for other in members if is_each_shown else other_wordings(self._parse, self._chances, one, least):
                 if other is not found:
-                    own = self.add_core(other, EVIDENCE, one.chance / 2, "as another failure with this cause")
+                    # Every failed test is named before any gets its details.
+                    later = CAUSE if is_each_shown and other.kind == TEST else EVIDENCE
+                    own = self.add_core(other, later, one.chance / 2, "as another failure with this cause")
                     if is_each_shown:
                         self._add_rest_of_paragraph(other, one.chance / 2, own)
             self.covered.update(

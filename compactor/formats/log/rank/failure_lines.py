@@ -49,8 +49,6 @@ _SOONER_AFTER_A_LIST = 6
 # What a line needs, in multiples of the least chance. Next to a likely line or the exit it costs no marker
 # and explains its neighbour. A plain line far from both is seldom more than noise.
 _IF_CLOSE, _IF_NEAR, _IF_FAR = 0.4, 1.5, 5
-# And as many times that outside the failed step. Full doubt takes away both surcharges.
-_IF_ELSEWHERE = 3
 _CLOSE, _NEAR = 4, 12
 _CLOSE_TO_AN_EXIT, _NEAR_AN_EXIT = 25, 60
 # The share of the least chance that full doubt takes away.
@@ -186,7 +184,7 @@ class FailureLines:
                 )
             if failed and doubt > _GREAT_DOUBT and len(own) < _FEWEST_STEP_LINES:
                 before = news(parse, said(parse, range(max(0, step.start - _NEAR_AN_EXIT), step.start)))
-                self._add_from_the_end(before, in_doubt / 4, "since the failed step says little")
+                self._add_from_the_end(before, in_doubt / 2, "since the failed step says little")
 
     def add_odd_lines(self, key: RankedCause, doubt: float) -> None:
         """A cause stands before the error that reports it."""
@@ -221,8 +219,7 @@ class FailureLines:
         is_near = to_anchor < _NEAR or self._structure.severity(index) >= SUSPECT
         share = 1 + ((_IF_NEAR if is_near else _IF_FAR) - 1) * (1 - doubt)
         is_own = self._structure.steps.zones[index] == FOREGROUND
-        share = _IF_CLOSE if is_own and (to_anchor < _CLOSE or to_exit < _CLOSE_TO_AN_EXIT) else share
-        share *= 1 if is_own else 1 + (_IF_ELSEWHERE - 1) * (1 - doubt)
+        share = _IF_CLOSE if to_anchor < _CLOSE or (is_own and to_exit < _CLOSE_TO_AN_EXIT) else share
         # Like lines are a list of faults where they stand by a failure, and a refrain anywhere else.
         is_a_list = to_anchor < _NEAR or (to_exit < _NEAR_AN_EXIT and self._structure.steps.failed)
         is_a_refrain = words.sizes[words.families[index]] > MANY_OF_A_FAMILY and not is_a_list

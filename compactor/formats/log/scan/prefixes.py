@@ -31,7 +31,7 @@ _FEWEST_OF_ANY_FORM = 15
 _MOST_OWN_PLACES = 3
 _FIELD = lazy(r"\[[^\[\]]{0,80}\]\S*|\([^()]{0,60}\)\S*|\S+")
 _NUMBER = lazy(r"(?<=[\[(+]) +(?=\d)\d+|\d+")
-_PADDED_NUMBER = lazy(r"(?:(?<=[\[(+ ]) +)?\d+")
+_PADDED_NUMBER = lazy(r"[ \d](?:(?<=\d)\d*|(?<=[\[(+ ] ) *\d+)")
 _PLACE = lazy(r"\.[A-Za-z]\w*[:(]\[?\d+")
 _RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^ok\b|^\[info\]$|\w::\w|^[{\"'<]")
 # Several programs take turns, and each line says from which it is.
@@ -137,7 +137,8 @@ def _prefix_of(run: list[str], share: float) -> Prefix | None:
 def _openings(lines: list[str]) -> list[str]:
     """Each line's first field without digits. It is a space for an indented line, and a bar for a source."""
     digitless = "\n".join(lines).encode().translate(None, DIGITS).decode().split("\n")
-    openings = list(map(_first_field, digitless))
+    words = [line.partition(" ")[0] for line in digitless]
+    openings = list(map({word: _first_field(word) for word in set(words)}.__getitem__, words))
     for index, line in enumerate(lines):
         if line[0] in " \t":
             first = digitless[index].lstrip().partition(" ")[0]
@@ -149,9 +150,8 @@ def _openings(lines: list[str]) -> list[str]:
     return openings if lines else []
 
 
-def _first_field(line: str) -> str:
+def _first_field(word: str) -> str:
     """A prefix may end without a space, as `INFO:root:` and `12>` do."""
-    word = line.partition(" ")[0]
     return word if word[:1] == ":" else word.partition(":")[0].partition(">")[0]
 
 
