@@ -43,8 +43,6 @@ FALLING = (
     "lines to the exit", "rare lines to the exit", "steps to the exit", "exits before",
     "rare lines to a failing tally",
 )  # fmt: skip
-# The trees see one in this many of the candidates that nobody needs.
-ONE_UNNEEDED_IN = 1
 # A real log counts for more than one that was put among other output.
 SURROUNDED_WEIGHT = 0.5
 
@@ -146,18 +144,20 @@ class TreeFit:
     def __init__(self, real: list[Example], surrounded: list[Example], words: WordFit) -> None:
         self.words_without = [words.text(fold) for fold in range(FOLDS)]
         models = [LineModel(f"[features]\n{text}".encode()) for text in self.words_without]
-        weights, rows, generator = project_weights(real), [], random.Random(0)
+        weights, rows = project_weights(real), []
         for example, share in [*zip(real, repeat(1)), *zip(surrounded, repeat(SURROUNDED_WEIGHT))]:
             scanned = example.scan.replace(words=WordScores(example.scan.log, models[example.fold]))
             features = LineFeatures(scanned, example.outline)
-            for index in features.candidates:
-                if index in example.needed or not generator.randrange(ONE_UNNEEDED_IN):
-                    weight = (
-                        weights[example.set_name, example.project]
-                        * share
-                        * example.needed.get(index, ONE_UNNEEDED_IN)
-                    )
-                    rows.append((index in example.needed, weight, example.fold, *features.of(index)))
+            weight = weights[example.set_name, example.project] * share
+            rows += (
+                (
+                    index in example.needed,
+                    weight * example.needed.get(index, 1),
+                    example.fold,
+                    *features.of(index),
+                )
+                for index in features.candidates
+            )
         self._rows = numpy.array(rows, dtype=numpy.float64).round(3)
 
     def text(self, without_fold: int | None = None) -> str:

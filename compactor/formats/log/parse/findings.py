@@ -40,14 +40,17 @@ def says_ignored(text: str) -> bool:
 
 def is_of_a_probe(structure: LogStructure, index: int) -> bool:
     """A build system compiles small programs to learn what works, and expects some of them to fail."""
-    nearby = "\n".join(structure.log.bodies[max(0, index - _LONGEST_PROBE) : index + 1])
-    return any(map(nearby.__contains__, _PROBE_FILES))
+    return any(map(_names_a_probe, structure.log.bodies[max(0, index - _LONGEST_PROBE) : index + 1]))
+
+
+def _names_a_probe(text: str) -> bool:
+    return any(map(text.__contains__, _PROBE_FILES))
 
 
 def was_ignored(structure: LogStructure, found: LogFinding) -> bool:
     """Whether the tool says that it went on regardless, or it is a probe's."""
     bodies = structure.log.bodies
-    if found.kind == DIAGNOSTIC and any(map(bodies[found.head].__contains__, _PROBE_FILES)):
+    if found.kind == DIAGNOSTIC and _names_a_probe(bodies[found.head]):
         return True
     last = next((index for index in range(found.end - 1, found.head, -1) if bodies[index]), found.head)
     after = [

@@ -30,7 +30,8 @@ def explain(ranking: Ranking, level: str, number: int) -> list[str]:
 
 
 def _scanned(ranking: Ranking, index: int) -> list[str]:
-    words, weights = ranking.parse.scan.words, ranking.parse.scan.words.weights
+    words = ranking.parse.scan.words
+    weights = words.weights
     said = dict.fromkeys(words.templates[index].split())
     heaviest = sorted((word for word in said if word in weights), key=lambda word: -abs(weights[word]))
     named = ", ".join(

@@ -87,7 +87,8 @@ class CauseLines:
             is_own = self._structure.steps.zones[found.head] == FOREGROUND
             if nth < _MOST_IN_DETAIL and (one is key or (is_own if one.reason else one.chance >= PLAUSIBLE)):
                 self._add_evidence(one, core)
-            self.add_announced(found.message[0], core, one.chance)
+            else:
+                self.add_announced(found.message[0], core, one.chance)
             if nth < _MOST_PLAIN_PARAGRAPHS:
                 self._add_rest_of_paragraph(found, one.chance, core)
             if not one.is_itemised and (one.chance >= PLAUSIBLE or one.reason or one is key):

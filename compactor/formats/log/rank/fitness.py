@@ -18,6 +18,7 @@ from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import MANY_ALIKE, MANY_OF_A_FAMILY, is_in_a_passing_run, lines_like
 from compactor.formats.log.rank.line_model import gaps
+from compactor.formats.log.rank.totals import step_of
 from compactor.formats.log.scan.alarm_words import CAUSES
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, SUSPECT
 from compactor.formats.log.scan.messages import is_mostly_figures, message, says_something
@@ -40,8 +41,8 @@ _LEAST_OF_AN_ERROR = 0.02
 _MOST_LOOSE_LINES = 6
 _LONG_STRETCH = 20
 _WARNINGS_AS_ERRORS = lazy(r"(?i)warnings? (?:being )?(?:treated )?as errors?|too many warnings|max.warnings")
-# What is added to a cause's log-odds in the choice of the one to name first. These are rounded
-# from a conditional logistic regression on the corpus.
+# What is added to a cause's log-odds in the choice of the one to name first. Most are rounded
+# from a conditional logistic regression on the corpus. The others were set by reading first lines.
 FITNESS = {
     "a runner's failed test": 3.5,
     "a failed test": 2.2,
@@ -145,7 +146,6 @@ class Judge:
             parse.scan.words.templates[index]: chances[index]
             for index in sorted(chances, key=chances.__getitem__, reverse=True)
         }
-        self._exits = sorted(step.exit for step in parse.structure.steps.failed)
         structure = parse.structure
         alarms = (index for index, level in structure.severities.items() if level >= SUSPECT)
         loose = [index for index in alarms if index in chances and index not in structure.places.diagnostics]
@@ -173,9 +173,9 @@ class Judge:
         example = max(chances, key=chances.__getitem__)
         chance = chances[example]
         if example.kind in (TEST, DIAGNOSTIC):  # the later ones may follow from the first
-            step = self._step(example)
+            step = step_of(self._parse, example.head)
             example = min(
-                (found for found in standing if self._step(found) == step),
+                (found for found in standing if step_of(self._parse, found.head) == step),
                 key=lambda found: (
                     found.kind == DIAGNOSTIC and bool(found.rule) and _is_in_tests(found),
                     bool(found.wrapped),
@@ -266,33 +266,32 @@ class Judge:
         stretch = self._parse.scan.log.bodies[ended : min(later[0], ended + 4 * _LONG_STRETCH)]
         return sum(is_routine(body.strip()) for body in stretch) >= _LONG_STRETCH
 
-    def _step(self, found: LogFinding) -> tuple[int, int]:
-        return self._step_at(found.head)
-
-    def _step_at(self, index: int) -> tuple[int, int]:
-        return self._structure.steps.zones[index], bisect_left(self._exits, index)
-
     def _traits(self, cause: Cause, found: LogFinding) -> tuple[str, ...]:
-        zone, nth = self._step(found)
+        zone, nth = step_of(self._parse, found.head)
         is_message, words = found.kind in (MESSAGE, STACK), self._parse.scan.words
+        only_notifies = is_notice(found.said)
         holds = {
             "a well-known cause": any(map(found.said.lower().__contains__, CAUSES)),
             "advice": is_message and bool(_ADVICE.match(found.said)),
             "after a failing verdict": is_message
-            and any(self._step_at(index) == (zone, nth) for index in self._failing[:1] if index < found.head),
+            and any(
+                step_of(self._parse, index) == (zone, nth)
+                for index in self._failing[:1]
+                if index < found.head
+            ),
             "a tool's verdict": found.head in self._structure.marks.verdicts,
             "one of many like lines": is_message
             and (cause.count == 1 or found.severity < ERROR)
             and words.sizes[words.families[found.message[0]]] > MANY_OF_A_FAMILY,
             "mostly figures": is_message and found.severity < LOGGED and is_mostly_figures(found.said),
-            "gives no reason": is_message and gives_no_reason(found.said) and not is_notice(found.said),
+            "gives no reason": is_message and gives_no_reason(found.said) and not only_notifies,
             "a runner's failed test": found.kind == TEST and (found.is_marked or self._is_counted(found)),
             "a failed test": found.kind == TEST and not (found.is_marked or self._is_counted(found)),
             "a diagnostic": found.kind == DIAGNOSTIC
             and found.severity >= LOGGED
             and not self._is_under_tests(found),
             "the service or the runner gives it as the reason": found.head in self._reasons
-            and not is_notice(found.said),
+            and not only_notifies,
             "an exception or a crash": found.kind != TEST and (bool(found.chain) or found.severity == FATAL),
             "an error with a place": bool(found.place) and not found.is_warning,
             "an error with a stack": found.has_stack and not found.is_warning,
@@ -308,9 +307,9 @@ class Judge:
             "a warning, where warnings fail the run": found.is_warning
             and zone == FOREGROUND
             and self._blames_warnings,
-            "only a notice that something failed": found.kind in (MESSAGE, STACK) and is_notice(found.said),
+            "only a notice that something failed": is_message and only_notifies,
             "in a step that did not fail": zone != FOREGROUND,
-            "in a later failed step": zone == FOREGROUND and 0 < nth < len(self._exits),
+            "in a later failed step": zone == FOREGROUND and 0 < nth < len(self._structure.steps.failed),
             "printed over and over": found in self._floods,
             "in a run that passed": is_in_a_passing_run(self._parse, found.head)
             and "overage" not in found.said,

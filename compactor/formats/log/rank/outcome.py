@@ -36,6 +36,8 @@ _AFTERWORD = 12
 _GATE_DISTANCE = 3
 # A tally whose first word opens more lines than this is a row of some list.
 _MOST_LIKE_A_VERDICT = 8
+# An error that is printed more often than this is one that the run lives with.
+_MOST_OF_A_LAST_WORD = 8
 # How a command-line tool gives up, as against how a logger writes its level.
 _GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal|E)(?:\[\w+\])?: |\S{1,200}: \*\*\* ")
 _FAILED_CHECK = lazy(r"FAIL(?:ED)?[ :]|.*\.\.\. ?(?:Failed|FAILED)$")
@@ -300,7 +302,7 @@ class _Run:
 
     def _is_last_word(self, found: LogFinding) -> bool:
         after, head = self._lines_after(found.end), self._log.bodies[found.head]
-        if self._counts[found] > _MOST_LIKE_A_VERDICT:  # the run lived with it every other time
+        if self._counts[found] > _MOST_OF_A_LAST_WORD:
             return False
         if found.severity >= ERROR:
             is_raised = bool(exception_in(head)) and not self._log.indent(found.head)
