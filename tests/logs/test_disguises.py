@@ -1,5 +1,6 @@
 """A failure keeps its causes and its outcome behind unknown prefixes, and before a green run."""
 
+import json
 import random
 
 import pytest
@@ -103,3 +104,24 @@ def test_nested_prefixes_are_peeled_and_not_shown():
 def test_a_programs_own_label_is_no_prefix(form):
     lines = [form.format(n=n, word=name(n)) for n in range(400)]
     assert lines[-1].removeprefix("[load] ") in shrink("\n".join([*lines, "Segmentation fault", ""])).text
+
+
+ENVELOPES = {
+    "a log driver": lambda n, line: json.dumps({"log": f"{line}\n", "time": f"2026-03-04T10:00:00.{n:09}Z"}),
+    "JSON events": lambda n, line: json.dumps({"level": "info", "ts": 1772618400 + n, "msg": line}),
+    "logfmt": lambda n, line: f"ts={1772618400 + n} level=info msg={json.dumps(line)} step=build",
+}
+
+
+@pytest.mark.parametrize("key", ["cargo-test-mass-panics", "jest-two-failures", "gcc-french-locale"])
+@pytest.mark.parametrize("form", ENVELOPES)
+def test_lines_that_are_each_wrapped_in_an_event_read_as_the_bare_lines(key, form):
+    lines = FAILING[key].data.decode().splitlines()
+    wrapped = "".join(f"{ENVELOPES[form](n, line)}\n" for n, line in enumerate(lines))
+    assert shrink(wrapped).text == shrink(FAILING[key].data).text
+
+
+def test_a_services_own_events_keep_their_levels_although_each_message_ends_a_line():
+    events = [{"level": "info", "ts": 1772618400 + n, "msg": f"served {name(n)}\n"} for n in range(300)]
+    events[200] |= {"level": "error", "msg": "disk is gone\n"}
+    assert "1 error, 299 info" in summary_of(shrink("".join(f"{json.dumps(one)}\n" for one in events)))

@@ -9,6 +9,7 @@ from itertools import compress
 from compactor.failures.causes import without_digits, without_numbers
 from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.parse.parse import landmarks
+from compactor.formats.log.scan.envelopes import opened
 from compactor.formats.log.scan.levels import LOGGED
 from compactor.formats.log.scan.lines import LogLines, stamp_of
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, VERDICT
@@ -78,9 +79,10 @@ class Baseline:
     def __init__(self, stream: Stream, log: LogLines, asked: Iterable[int]) -> None:
         """Only the lines at the indexes `asked` will be looked up, so only lines that end alike are read."""
         self._shapes: set[int] = set()
-        stamp, known = stamp_of(stream.sample), landmarks()
+        sample, blocks = opened(stream)
+        stamp, known = stamp_of(sample), landmarks()
         wanted = set(_endings("\n".join(f"{log.bodies[at]}\n{log.unstamped[at]}" for at in asked)))
-        for _, block in stream.blocks():
+        for _, block in blocks:
             if len(self._shapes) >= _MOST_BASELINE_LINES:
                 break
             endings = _endings(clean(block.decode("utf-8", "replace")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from compactor.formats.log.scan.envelopes import opened
 from compactor.formats.log.scan.lines import LogLines, join_continued, joins_lines, stamp_of
 from compactor.formats.log.scan.model_file import load_model
 from compactor.formats.log.scan.windows import Landmarks, Windows, joined
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
     from compactor.formats.log.scan.events import EventCensus
+    from compactor.formats.log.scan.windows import Run
     from compactor.options import Options
     from compactor.reading.source import Source
     from compactor.reading.stream import Sample, Stream
@@ -37,10 +39,11 @@ class Scan(Frozen):
 
 
 def scan(stream: Stream, options: Options, landmarks: Landmarks) -> Scan:
-    census = _census(stream.sample)
-    windows = Windows(_blocks(stream, census), options, landmarks)
+    sample, blocks = opened(stream)
+    census = _census(sample)
+    windows = Windows(_counted(blocks, joins_lines(sample), census), options, landmarks)
     runs = joined([*windows.runs, *census.examples()]) if census else windows.runs
-    log = LogLines(runs, stamp_of(stream.sample), landmarks.carriers, landmarks.decorations)
+    log = LogLines(runs, stamp_of(sample), landmarks.carriers, landmarks.decorations)
     stream.source.release_memory()
     return Scan(
         source=stream.source,
@@ -53,9 +56,8 @@ def scan(stream: Stream, options: Options, landmarks: Landmarks) -> Scan:
     )
 
 
-def _blocks(stream: Stream, census: EventCensus | None) -> Iterator[tuple[int, bytes]]:
-    joins = joins_lines(stream.sample)
-    for first, raw in stream.blocks():
+def _counted(blocks: Iterator[Run], joins: bool, census: EventCensus | None) -> Iterator[Run]:
+    for first, raw in blocks:
         block = join_continued(raw) if joins else raw
         if census:
             census.add(first, block)
