@@ -252,7 +252,7 @@ def test_an_error_that_ends_in_json_is_named_by_its_telling_fields():
 @pytest.mark.parametrize(
     ("fixture", "start"),
     [
-        ("robot-compare-failure", "FAILED 81 tests, 80 passed, 1 failed | status of order 1042: pending"),
+        ("robot-compare-failure", "FAILED Robot Framework: 80 passed, 1 failed | status of order 1042"),
         ("make-symbol-diff", "FAILED --- symbols.txt +rates_debug_dump_table"),
         ("autoconf-missing-library", "FAILED /usr/bin/ld: cannot find -ldecnum"),
     ],

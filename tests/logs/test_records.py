@@ -18,6 +18,7 @@ ADDS = {
     "pytest": ["pytest says: 2 failed, 142 passed, 20 warnings", "title: ___"],
     "unittest": ["unittest says: failures=1, errors=1", "title: ERROR: test_gross"],
     "doctest": ["doctest says: 1 failures", 'title: File "/home/dev/shop/shop/units.py", line 323'],
+    "Robot Framework": ["Robot Framework says: 80 passed, 1 failed", "title: Order settles after payment"],
     "mypy": ["mypy says: Found 2 errors in 1 file"],
     "Pylint": ["Pylint says: rated at 6.94/10", "noise: ************* Module shop.cart"],
     "ruff": ["ruff says: Found 11 errors"],

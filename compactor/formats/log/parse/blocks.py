@@ -318,12 +318,6 @@ class _OpenBlock:
             return self._is_second or self._level < ERROR
         return None
 
-    def after_result(self) -> bool | None:
-        """In a table of results, the line between a failed test's row and the next rule is its message."""
-        below = "".join(self._log.bodies[self._index + 1 : self._index + 2])
-        is_row = self._is_second and self._opener.endswith("FAIL |")
-        return True if is_row and below.startswith("-----") else None
-
     def after_blank_line(self) -> bool | None:
         if self._index == self.last + 1:
             return None
@@ -381,7 +375,6 @@ _RULES: tuple[Callable[[_OpenBlock], bool | None], ...] = (
     _OpenBlock.top_of_stack,
     _OpenBlock.long_message,
     _OpenBlock.after_colon,
-    _OpenBlock.after_result,
     _OpenBlock.after_blank_line,
     _OpenBlock.rest_of_sentence,
     _OpenBlock.same_indentation,

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A runner's word on one test, before or after the test's name.
 _TEST_RESULT = lazy(
     r"(?:• |\[ *)?(?:FAIL(?:ED)?|Failure|Test Failed)\b[ :\]]"
-    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|\.\.\. ?ERROR|  \| FAIL \|)$"
+    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|\.\.\. ?ERROR)$"
 )
 _SETTINGS = lazy(r"[A-Z_]{2,40}=\S* [A-Z_]{2,40}=")
 _MILD = lazy(r"[!i⚠] |\w+ \((?:info|style|warning)\): ")

@@ -32,8 +32,8 @@ _RESULT_BEFORE_NAME = lazy(
     r"|test (?=\S+ \.\.\.))+"
 )
 _RESULT_AFTER_NAME = lazy(
-    r"(?:\s*(?:\.\.\.|\.{4,}|\*\*\*|<<<|--)?\s*(?:FAIL(?:ED|URE)?|ERROR|Failed)\b.*|\s+(?:-- )?Time elapsed.*"
-    r"|\s+[(\[]?[\d.<]+ ?m?s(?:ec\w*)?[)\]]?| \[E\]|:)$"
+    r"(?:\s*(?:\.\.\.|\.{4,}|\*\*\*|<<<|--|\|)?\s*(?:FAIL(?:ED|URE)?|ERROR|Failed)\b.*"
+    r"|\s+(?:-- )?Time elapsed.*|\s+[(\[]?[\d.<]+ ?m?s(?:ec\w*)?[)\]]?| \[E\]|:)$"
 )
 
 

@@ -68,6 +68,18 @@ TOOLS = (
         noise=r"\d+ items? had failures:",
     ),
     Tool(
+        "Robot Framework",
+        "robot-compare-failure",
+        ("| FAIL |\n", "| PASS |\n"),
+        counts_tests=True,
+        failed=r"\d+ tests?, (\d+ passed, [1-9]\d* failed.*)(?=\n=+\n(?:Output|Debug): )",
+        passed=r"\d+ tests?, (\d+ passed), 0 failed.*(?=\n=+\n(?:Output|Debug): )",
+        # A suite's row has a tally below it, and a warning moves a test's result to the next line.
+        section=r"\S.*(?:\| FAIL \||(?=\n\| FAIL \|))$(?!(?:\n(?!---).*){0,6}\n\d+ tests?, )",
+        end=r"(?:-{70,}|={70,})$",
+        noise=r"(?:\S.*)?\| FAIL \|$|\d+ tests?, \d+ passed, ",
+    ),
+    Tool(
         "mypy",
         "mypy-errors-among-notes",
         (" source file", "errors prevented further"),
