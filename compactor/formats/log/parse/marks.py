@@ -52,6 +52,11 @@ class Verdict(Frozen):
     is_total: bool = False
     is_exit: bool = False
 
+    @property
+    def counts_both(self) -> bool:
+        """Whether it counts passes beside failures, which only a test run does."""
+        return not self.passed and " passed, " in self.quote
+
 
 class Marks:
     """Sets of line indices, named after the roles of a `Tool`'s patterns.
@@ -210,6 +215,5 @@ class Marks:
         # What a program logs along the way is no verdict, unless it closes with the result of the whole run.
         logged = clock_in(self._log.as_printed[index]) or body.startswith(_LOGGED_STARTS)
         of_the_run = not verdict.is_exit or any(word in body.lower() for word in _WHOLE_RUNS)
-        counts_tests = not verdict.passed and " passed, " in body
-        if not logged or counts_tests or (of_the_run and index >= len(self._log) - _CLOSING_LINES):
+        if not logged or verdict.counts_both or (of_the_run and index >= len(self._log) - _CLOSING_LINES):
             self.verdicts.setdefault(index, verdict)

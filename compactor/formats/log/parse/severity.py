@@ -177,7 +177,8 @@ def _by_weaker_signs(text: str, signs: _Signs) -> int:
         or (signs.trouble and (text.endswith(_FAILED_ENDS) or _NAMED_ERROR.match(text)))
     ):
         return LOGGED
-    return WARNING if signs.warning else SUSPECT if signs.trouble else PLAIN
+    is_warning = signs.warning and not text.startswith("hint: ")
+    return WARNING if is_warning else SUSPECT if signs.trouble else PLAIN
 
 
 class _Signs:

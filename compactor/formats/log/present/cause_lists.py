@@ -91,7 +91,9 @@ class CauseListPieces:
 
     def _heading(self, group: Group, entry: ListedCause) -> Piece:
         found = entry.ranked.example
-        heading = self._piece(group, HEADING, found.message[0], self._one_line(found), entry.rank)
+        # The count of bare results is of tests, which must not read as prints of the first one's line.
+        text = f"no message{SEPARATOR}" * (found.is_bare and group.count > 1) + self._one_line(found)
+        heading = self._piece(group, HEADING, found.message[0], text, entry.rank)
         heading.score, heading.width = 1 + entry.is_leading + 1 / (2 + group.position), WIDE
         if not entry.is_leading:
             brief = self._piece(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.rank.discounts import DISCOUNTS
-from compactor.formats.log.rank.failure_lines import ALLOWANCES
 from compactor.formats.log.rank.fitness import FITNESS
 from compactor.formats.log.rank.line_model import factors
 from compactor.formats.log.rank.rank import features_of
@@ -18,7 +17,7 @@ _MOST_FACTORS = 6
 _SMALLEST_FACTOR = 0.1
 
 
-def explain(ranking: Ranking, level: str, number: int) -> list[str]:
+def explain(ranking: Ranking, number: int) -> list[str]:
     index = ranking.parse.scan.log.index_of(number)
     if index is None:
         return [
@@ -26,7 +25,7 @@ def explain(ranking: Ranking, level: str, number: int) -> list[str]:
         ]
     reasons = dict.fromkeys(pick.reason for pick in ranking.picks if index in pick.lines)
     picked = [f"stage rank: offered {reason}" for reason in reasons]
-    return [*_scanned(ranking, index), *_parsed(ranking, index), *_rated(ranking, level, index), *picked]
+    return [*_scanned(ranking, index), *_parsed(ranking, index), *_rated(ranking, index), *picked]
 
 
 def _scanned(ranking: Ranking, index: int) -> list[str]:
@@ -60,7 +59,7 @@ def _parsed(ranking: Ranking, index: int) -> list[str]:
     return [rating]
 
 
-def _rated(ranking: Ranking, level: str, index: int) -> list[str]:
+def _rated(ranking: Ranking, index: int) -> list[str]:
     if ranking.chances is None:
         kind = "a service's log is shown by kinds of event" if ranking.events else "nothing failed"
         return [f"stage rank: no line is scored, since {kind}"]
@@ -69,9 +68,9 @@ def _rated(ranking: Ranking, level: str, index: int) -> list[str]:
     gains = sorted(factors(features_of(ranking.parse), index), key=lambda factor: -abs(factor[0]))[
         :_MOST_FACTORS
     ]
-    chance, least = ranking.chances[index], ALLOWANCES[level].least_chance
+    chance, needed = ranking.chances[index], (ranking.needed or {})[index]
     return [
-        f"stage rank: chance {chance:.3f} for the line; this level shows {least} or more",
+        f"stage rank: chance {chance:.3f} for the line; here, at this level, it needs at least {needed:.3f}",
         *(
             f"  times {DISCOUNTS[reason]}, since {reason}"
             for reason in (ranking.discounts or {}).get(index, ())

@@ -36,7 +36,7 @@ def present(ranking: Ranking, options: Options) -> Report:
         verdict=ranking.verdict,
         glue=quotes.glue(),
         findings=partial(_findings, ranking),
-        explain=partial(_explain, ranking, options.level),
+        explain=partial(_explain, ranking),
         takes_lines=True,
     )
     if ranking.events:
@@ -107,7 +107,7 @@ def _of_one(ranking: Ranking, found: LogFinding) -> Finding:
     )
 
 
-def _explain(ranking: Ranking, level: str, number: int) -> list[str]:
+def _explain(ranking: Ranking, number: int) -> list[str]:
     from compactor.formats.log.present.explanation import explain
 
-    return explain(ranking, level, number)
+    return explain(ranking, number)

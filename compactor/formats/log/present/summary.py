@@ -187,7 +187,8 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
     is_counted = key.is_itemised and key.cause.count > 1
     count = f"{markers.times(key.cause.count, parse.scan.capped and found.kind != TEST)} " * is_counted
     if found.kind == TEST and found.is_bare:
-        return count + unpadded(structure.content(found.head)), []
+        others = f" and {key.cause.count - 1} more" * is_counted
+        return unpadded(structure.content(found.head)) + others, []
     if found.kind == TEST:
         lines = (structure.content(index) for index in found.title if index not in found.message)
         title = " ".join(map(unpadded, lines)).partition(" Time elapsed")[0].rstrip(": -")
@@ -197,7 +198,7 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
             ""
             if where and key.cause.count > _MOST_WITH_A_NAME
             else title
-            if 0 < len(title) <= 60
+            if 0 < len(title) <= 60 and markers.SEPARATOR not in title
             else _name(found),
         ]
     if found.kind == DIFF:

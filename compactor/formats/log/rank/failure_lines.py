@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
+from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.steps import FOREGROUND, Step, last_prompt
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
 from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_idle, news, odd_lines, said
@@ -85,20 +86,22 @@ class FailureLines:
         self._least = self._allowance.least_chance * (_SOONER_AFTER_A_LIST if is_answered else 1)
         self.causes = CauseLines(parse, chances, picks, self._least, listed)
 
-    def add_likely_lines(self, doubt: float) -> None:
-        """By the model alone. In doubt it goes further down."""
+    def add_likely_lines(self, doubt: float) -> dict[int, float]:
+        """By the model alone. In doubt it goes further down. Gives the chance that each line needed."""
         picks, chances, families = self._picks, self._chances, self._parse.scan.words.families
         sure = (index for pick in picks.all if pick.rank <= CAUSE for index in pick.lines)
         anchors = sorted({*sure, *(index for index, chance in chances.items() if chance >= PLAUSIBLE)})
         least, exits = self._least * (1 - _EASED_BY_DOUBT * doubt), self._parse.exits()
         shapes: Counter[str] = Counter()
         shown = Counter(families[index] for index in picks.indices())
+        needed = dict.fromkeys(chances, least * _IF_CLOSE)
         for index in sorted(chances, key=lambda index: (-chances[index], index)):
             chance, found = chances[index], self._parse.finding_at(index)
-            if chance < least * _IF_CLOSE:
+            if chance < needed[index]:
                 break
             distances = min(gaps(anchors, index)), gaps(exits, index)[1]
-            if chance < least * self._needed(index, *distances, shown[families[index]], doubt):
+            needed[index] = least * self._needed(index, *distances, shown[families[index]], doubt)
+            if chance < needed[index]:
                 continue
             shapes[shape := without_digits(self._log.bodies[index])] += 1
             if shapes[shape] > MOST_WORDINGS or not self._adds_something(index, found):
@@ -114,6 +117,7 @@ class FailureLines:
                 core = picks.add(lines, EVIDENCE, chance, reason, needs=core, states_error=is_error)
             if core and (chance >= PLAUSIBLE or self._structure.severity(index) >= SUSPECT):
                 self.causes.add_announced(index, core, chance)
+        return needed
 
     def add_verdicts(self, totals: Sequence[int], is_listed: bool, has_failed: bool) -> None:
         """The leading totals, each tool's first failing verdict, and the word that the run stopped early."""
@@ -182,7 +186,7 @@ class FailureLines:
                     in_doubt,
                     "since the cause is in doubt",
                 )
-            if failed and doubt > _GREAT_DOUBT and len(own) < _FEWEST_STEP_LINES:
+            if failed and doubt > _GREAT_DOUBT and self._says_little(own):
                 before = news(parse, said(parse, range(max(0, step.start - _NEAR_AN_EXIT), step.start)))
                 self._add_from_the_end(before, in_doubt / 2, "since the failed step says little")
 
@@ -219,6 +223,8 @@ class FailureLines:
         is_near = to_anchor < _NEAR or self._structure.severity(index) >= SUSPECT
         share = 1 + ((_IF_NEAR if is_near else _IF_FAR) - 1) * (1 - doubt)
         is_own = self._structure.steps.zones[index] == FOREGROUND
+        if not is_own and to_anchor >= _CLOSE and self._structure.severity(index) < SUSPECT:
+            return _IF_FAR / (1 - _EASED_BY_DOUBT * doubt)
         share = _IF_CLOSE if to_anchor < _CLOSE or (is_own and to_exit < _CLOSE_TO_AN_EXIT) else share
         # Like lines are a list of faults where they stand by a failure, and a refrain anywhere else.
         is_a_list = to_anchor < _NEAR or (to_exit < _NEAR_AN_EXIT and self._structure.steps.failed)
@@ -259,6 +265,12 @@ class FailureLines:
         return [
             index for index in said(self._parse, lines) if self._structure.steps.zones[index] == FOREGROUND
         ]
+
+    def _says_little(self, own: list[int]) -> bool:
+        texts = map(self._structure.content, own)
+        return len(own) < _FEWEST_STEP_LINES and all(
+            is_notice(text) or gives_no_reason(text) or len(text.split()) < 4 for text in texts
+        )
 
     def _with_examples(self, lines: list[int]) -> list[int]:
         """The news, and the last few lines of each family that is printed over and over."""

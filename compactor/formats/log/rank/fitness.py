@@ -113,9 +113,8 @@ class RankedCause(Frozen):
 
     @property
     def is_surely_an_item(self) -> bool:
-        """A failed test that no known runner has marked may be only a line that looks like one."""
-        found = self.example
-        return self.is_itemised and not found.is_bare and (found.kind != TEST or found.is_marked)
+        """A failed test that no runner has marked or counted may be only a line that looks like one."""
+        return self.is_itemised and not self.example.is_bare and "a failed test" not in self.traits
 
     @property
     def gives_no_reason(self) -> bool:

@@ -81,10 +81,7 @@ def is_service(parse: Parse) -> bool:
     if not scan.census or structure.steps.service or structure.marks.sections:
         return False
     closing = len(scan.log) - _GATE_DISTANCE
-    if any(
-        one.tool or one.index >= closing or " passed, " in one.quote
-        for one in structure.marks.verdicts.values()
-    ):
+    if any(one.tool or one.index >= closing or one.counts_both for one in structure.marks.verdicts.values()):
         return False
     return (
         not scan.source.exit_code

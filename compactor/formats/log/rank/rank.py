@@ -60,6 +60,7 @@ class Ranking(Frozen):
     verdict     what the log itself says; `passed` also weighs the exit code
     picks       the lines to quote
     chances     the line model's, by index, where it was asked, after the `discounts`
+    needed      by index, the chance that a line needed in order to be shown for that alone
     causes      the fittest to be named first; `failures` are those that are taken for real errors
     key         the cause that the summary names, and `runner_up` a line that it adds if that is in doubt
     text_error  for input that is no log, its worst error
@@ -74,6 +75,7 @@ class Ranking(Frozen):
     events: Events | None = None
     totals: Totals | None = None
     chances: Mapping[int, float] | None = None
+    needed: Mapping[int, float] | None = None
     discounts: Mapping[int, Sequence[str]] | None = None
     causes: Sequence[RankedCause] = ()
     failures: Sequence[RankedCause] = ()
@@ -273,7 +275,7 @@ def _of_failure(
     lines.causes.add_causes([one for one in ranking.causes if one not in settled], key)
     lines.add_verdicts(totals.lines if totals else (), bool(lists), has_failed=ranking.passed is False)
     lines.add_commands(key)
-    lines.add_likely_lines(doubt)
+    needed = lines.add_likely_lines(doubt)
     lines.add_ends(doubt)
     if key and not is_sure:
         lines.add_odd_lines(key, doubt)
@@ -292,7 +294,7 @@ def _of_failure(
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
         add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
     second = runner_up(parsed, chances, ranking.causes, key) if key and not ranking.passed else None
-    return ranking.replace(totals=totals, lists=lists, runner_up=second), matches
+    return ranking.replace(totals=totals, lists=lists, runner_up=second, needed=needed), matches
 
 
 def _is_placed_crash(key: RankedCause) -> bool:

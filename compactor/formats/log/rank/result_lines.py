@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from compactor.formats.log.rank.picks import Pick, Picks
 
 _MOST_VERDICTS = 3
-_MOST_WARNINGS = 4
+# A job installs and builds much that is not its own, and warns of that too.
+_MOST_WARNINGS, _MOST_WARNINGS_OF_A_JOB = 4, 2
 _TOTALS_NEARBY = 2
 _LONGEST_TOTALS = 100
 # More stacks than this are what passing tests print as a matter of course.
@@ -63,10 +64,11 @@ def add_passing_run(parse: Parse, picks: Picks) -> None:
         found = cause.members[0]
         if found.severity == FATAL and logged_level(structure.content(found.head)) == FATAL:
             _add_cause(parse, picks, cause, CAUSE, 1 / cause.count, "since it calls itself fatal")
+    # Of equally common ones, the later are likelier to be of the run itself than of its set-up.
     warnings = sorted(
-        (cause for cause in parse.causes if cause.members[0].is_warning), key=lambda one: -one.count
+        (cause for cause in reversed(parse.causes) if cause.members[0].is_warning), key=lambda one: -one.count
     )
-    for cause in warnings[:_MOST_WARNINGS]:
+    for cause in warnings[: _MOST_WARNINGS_OF_A_JOB if structure.steps.service else _MOST_WARNINGS]:
         _add_cause(parse, picks, cause, EVIDENCE, cause.count, "as one of the commonest warnings")
     # A CI job's steps print stacks and tables that nobody asked this reader to look at.
     if structure.steps.service:

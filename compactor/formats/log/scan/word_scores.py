@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from math import sqrt
 
@@ -79,26 +79,48 @@ def _families_of(counts: Mapping[bytes, int]) -> dict[bytes, int]:
 
 
 class WordScores:
-    """One log's lines by their words. Each distinct template is scored once.
+    """One log's lines by their words. Each part is made on first use, since a passing run needs none.
 
-    templates  by index; split, one gives the line's words, which would take much memory to keep
-    counts     by template, how many lines have it
-    weights    the model's, by word
-    firsts     by index, the line's first word, which may be empty
-    families   by index, a number that lines share if they differ in little more than a name
-    sizes      by that number, how many lines have it
-    scores     by index; `by_template` has the same by template
+    weights  the model's, by word
     """
 
     def __init__(self, log: LogLines, model: LineModel) -> None:
-        starts = [body[:_READ_WIDTH].lstrip() for body in log.bodies]
-        for index, tag in log.tags.items():
+        self._log, self._model, self.weights = log, model, model.words
+
+    @cached_property
+    def templates(self) -> list[bytes]:
+        """By index. Split, one gives the line's words, which would take much memory to keep."""
+        starts = [body[:_READ_WIDTH].lstrip() for body in self._log.bodies]
+        for index, tag in self._log.tags.items():
             starts[index] += _TAG_WORDS.get(tag, "") if starts[index] else ""
-        self.templates = templates_of(starts)
-        self.counts, self.weights = Counter(self.templates), model.words
-        self.by_template = {template: word_score(template.split(), model) for template in self.counts}
+        return templates_of(starts)
+
+    @cached_property
+    def counts(self) -> Counter[bytes]:
+        """By template, how many lines have it."""
+        return Counter(self.templates)
+
+    @cached_property
+    def by_template(self) -> dict[bytes, float]:
+        return {template: word_score(template.split(), self._model) for template in self.counts}
+
+    @cached_property
+    def scores(self) -> list[float]:
+        """By index."""
+        return list(map(self.by_template.__getitem__, self.templates))
+
+    @cached_property
+    def firsts(self) -> list[bytes]:
+        """By index, the line's first word, which may be empty."""
         firsts = {template: b"".join(template.split(None, 1)[:1]) for template in self.counts}
-        self.firsts = list(map(firsts.__getitem__, self.templates))
-        self.families = list(map(_families_of(self.counts).__getitem__, self.templates))
-        self.sizes = Counter(self.families)
-        self.scores = list(map(self.by_template.__getitem__, self.templates))
+        return list(map(firsts.__getitem__, self.templates))
+
+    @cached_property
+    def families(self) -> list[int]:
+        """By index, a number that lines share if they differ in little more than a name."""
+        return list(map(_families_of(self.counts).__getitem__, self.templates))
+
+    @cached_property
+    def sizes(self) -> Counter[int]:
+        """By the number of a family, how many lines it has."""
+        return Counter(self.families)
