@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from compactor.formats.log.parse.commands import is_prompt
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_routine
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
-from compactor.formats.log.parse.steps import is_prompt
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, ROUTINE, SUSPECT, WARNING, clock_in
 from compactor.formats.log.scan.messages import exception_in
 from compactor.matching.patterns import lazy

@@ -9,7 +9,7 @@ from compactor.formats.log.parse.compared import compared_lines, is_changed_line
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, MESSAGE, STACK, TEST, LogFinding
 from compactor.formats.log.parse.places import LIBRARY, is_standard_header
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS
-from compactor.formats.log.parse.stacks import exception_chain, innermost_frame, own_frames
+from compactor.formats.log.parse.stacks import exception_chain, in_odd_thread, innermost_frame, own_frames
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, WARNING, clock_in
 from compactor.formats.log.scan.messages import exception_in, message, name_in, rule_in, says_something
 from compactor.matching.patterns import lazy
@@ -28,6 +28,7 @@ _TEST_RESULT = lazy(
     r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|\.\.\. ?ERROR)$"
 )
 _SETTINGS = lazy(r"[A-Z_]{2,40}=\S* [A-Z_]{2,40}=")
+_ONLY_A_PLACE = lazy(r"\W{0,4}(?:\w+ ){0,3}\S{1,200}\.\w{1,5},? (?:@|line) \d+\W{0,2}$")
 _MILD = lazy(r"[!i⚠] |\w+ \((?:info|style|warning)\): ")
 _NOT_THE_MESSAGE = ("Error Trace", "Error Context", "location: ", "error: |", "--- ", "+++ ", "@@ ")
 _UNFINISHED = (":", "|-", ",", " was", ": Failure")
@@ -248,7 +249,8 @@ class _Dissection:
             return error
         if not must_move:
             return self._head
-        prose = (index for index in told if not structure.content(index).endswith(":"))
+        texts = ((index, structure.content(index)) for index in told)
+        prose = (index for index, text in texts if not (text.endswith(":") or _ONLY_A_PLACE.match(text)))
         return next(prose, told[0] if told else self._head)
 
     def _with_continuation(self, first: int) -> tuple[int, ...]:
@@ -284,7 +286,8 @@ class _Dissection:
         announced = [index for index in self._lines if index in places.announcing and index <= message_line]
         if announced and places.owner(announced[-1]) != LIBRARY:
             return announced[-1]
-        frame = innermost_frame(structure, own_frames(structure, self._lines), message_line)
+        frames = own_frames(structure, self._lines)
+        frame = innermost_frame(structure, in_odd_thread(structure, self._lines, frames), message_line)
         if frame is not None:
             return frame
         placed = [index for index in self._lines if index in places.arrows or index in places.diagnostics]

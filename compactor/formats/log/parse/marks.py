@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.results import (
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # How most test runners list their failures.
 _NUMBERED_FAILURE = r"\d{1,3}\) \S.*(?=\n\n?(?:  |\t))"
+_USAGE = r"(?:[Uu]sage|USAGE|Synopsis|[Oo]ptions|OPTIONS|Flags):"
+_MOST_USAGES, _LONGEST_USAGE, _FEWEST_OPTIONS = 20, 500, 5
 _LOGGED_STARTS = ('{"', "level=", "INFO", "DEBUG")
 # A logged result counts only among the last lines.
 _CLOSING_LINES = 3
@@ -69,6 +71,7 @@ class Marks:
     owners    as in `Tool`
     build_sections  the sections in which a build tool tells of its failure, which are no tests
     suites    by index, the name of the group of tests that starts there
+    usages    by the index of its heading, the lines of a program's help
     named     the tools that are surely the ones that they seem to be
     """
 
@@ -95,6 +98,9 @@ class Marks:
             found["noise"] | found["suite"],
             found["totals"],
         )
+        texts = {start: self._usage_text(start) for start, _ in islice(log.find(_USAGE), _MOST_USAGES)}
+        self.usages = {start: text for start, text in texts.items() if text}
+        self.noise.update(*self.usages.values())
         self.ends = found["end"] | self.starts | found["excused"]
         self.excused = self._parts(found["excused"])
         self.excused |= self._rollups(found["rollup"], found["title"])
@@ -170,6 +176,13 @@ class Marks:
             )
             lines.update(range(title, end))
         return lines
+
+    def _usage_text(self, start: int) -> list[int]:
+        """A program that is called wrongly lists its options, whose descriptions may hold any word."""
+        log, depth = self._log, self._log.indent(start)
+        below = range(start + 1, min(len(log), start + _LONGEST_USAGE))
+        text = list(takewhile(lambda at: log.indent(at) > depth or log.bodies[at][-1:] in ":", below))
+        return text if sum(log.bodies[at].lstrip().startswith("-") for at in text) >= _FEWEST_OPTIONS else []
 
     def _paragraph(self, start: int) -> range:
         bodies = self._log.bodies

@@ -32,9 +32,9 @@ _FAILING_TALLIES = (
     (
         (" issue", " problem", " offense", " violation", " data race"),
         lazy(
-            r"^(?:\W*|Found |\d+ files? inspected, )[1-9]\d* (?:issue|problem|offense|violation|data race)"
+            r"(?:^\W*|\bFound |\d+ files? inspected, )[1-9]\d* (?:issue|problem|offense|violation|data race)"
             r"(?:s|\(s\))?"
-            r"(?: found| detected|:$|\.?$| in \d| \([1-9]\d* error)"
+            r"(?: found| detected|:$|\.?$| in \d|, \d| \([1-9]\d* error)"
         ),
     ),
     (
@@ -73,7 +73,7 @@ _NOTICE = lazy(
     r"|(?:command|recipe|script|process|task|job|step|target|build|execution|executing|installation)\b[^:]{0,200}"
     r" failed(?:\W*$|\. (?:Please|See|Check)\b)"
     r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|failing tests?\W*$"
-    r"|(?:see|look) (?:above|previous)|^code E[A-Z]+$"
+    r"|(?:see|look) (?:above|previous)|^code (?:E[A-Z]+|\d+)$"
     r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$"
     r"|^The following .{0,40} failed|(?:some|there (?:are|were)) .{0,30}fail"
 )

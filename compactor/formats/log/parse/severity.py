@@ -31,7 +31,10 @@ _ROUTINE_STARTS = (
     "Passed ", "ok ", "ok: ", "# Subtest: ", "Downloading", "Downloaded", "Compiling ", "Collecting ",
     "Unpacking ", "Setting up ", "Installing ", "Fetching ", "Requirement already",
 )  # fmt: skip
-_ROUTINE_ENDS = ("... ok", "...ok", "...OK", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]", " PASS")
+_ROUTINE_ENDS = (
+    "... ok", "...ok", "...OK", "... OK", "  OK", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]", " PASS",
+    ":PASS",
+)  # fmt: skip
 _ROUTINE_WORDS = lazy(
     r"[ -](?:# TODO|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|)"
 )
@@ -90,6 +93,7 @@ _NEGATIONS = (
     *(" 0个".encode(), " 0件".encode()),
 )
 _ZERO_COUNT = lazy(rb"[ (]0 (?:test|container|check|spec|file|example|suite)s $")
+_NONE_OF_A_KIND = lazy(rb" no [a-z]{1,12} (?:errors|failures|warnings|violations)")
 _NAME_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_/.=-")
 _MOST_ALARMS_IN_A_LINE = 60
 _LONG_LINE = JUDGED_WIDTH // 3
@@ -122,8 +126,11 @@ def severity(line: str, finder: WordFinder | None = None) -> int:
 
 
 def _counts_none(lowered: bytes, start: int) -> bool:
-    """As in `0 tests failed`."""
-    return b"0 " in lowered and bool(_ZERO_COUNT.search(lowered, max(0, start - 16), start))
+    """As in `0 tests failed` and `no syntax errors`."""
+    near = max(0, start - 17)
+    if b"0 " in lowered and _ZERO_COUNT.search(lowered, near, start):
+        return True
+    return b" no " in lowered and bool(_NONE_OF_A_KIND.search(lowered, near, start + 10))
 
 
 def _is_source(text: str) -> bool:

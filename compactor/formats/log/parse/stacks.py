@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from compactor.formats.log.parse.places import LIBRARY, WORKSPACE
 from compactor.formats.log.parse.stack_dialects import ABOVE, BELOW, HEADERS, opens_stack
-from compactor.formats.log.scan.levels import ERROR, clock_in
+from compactor.formats.log.scan.levels import ERROR, FATAL, clock_in
 from compactor.formats.log.scan.messages import exception_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compactor.formats.log.parse.structure import LogStructure
+
+_FEWEST_THREADS = 4
 
 
 def exception_chain(structure: LogStructure, lines: range) -> list[int]:
@@ -58,6 +62,20 @@ def innermost_frame(structure: LogStructure, frames: list[int], message: int) ->
     if before and dialects[before[-1]].outermost_first and not closes:
         return before[-1]
     return next(iter(after or before[::-1]), None)
+
+
+def in_odd_thread(structure: LogStructure, lines: range, own: list[int]) -> list[int]:
+    """These frames, unless a watchdog has dumped every thread. Then those of the thread that is stuck.
+
+    The watchdog's own stack comes first, and idle threads all wait in the same place.
+    """
+    stacks = stacks_in(structure, lines, ()) if own and structure.severity(lines.start) == FATAL else []
+    if len(stacks) < _FEWEST_THREADS or not set(own).isdisjoint(stacks[0]):
+        return own
+    bodies = structure.log.bodies
+    waiting = Counter(bodies[stack[0]] for stack in stacks)
+    threads = [(waiting[bodies[stack[0]]], sorted(set(own).intersection(stack))) for stack in stacks]
+    return min((thread for thread in threads if thread[1]), default=(0, own))[1]
 
 
 def stacks_in(structure: LogStructure, lines: range, chain: tuple[int, ...]) -> list[list[int]]:

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from compactor.formats.log.parse.ci_services import CI_SERVICES
+from compactor.formats.log.parse.commands import last_prompt
 from compactor.formats.log.scan.levels import ERROR
 from compactor.matching.patterns import lazy
 
@@ -28,8 +29,6 @@ _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code| status)?|non-zero code):? '?(\d
 _LONGEST_MARK = 40
 _BUILDKIT_ERROR = lazy(r"#(\d+) ERROR[: ]")
 _BUILDKIT_STEP = lazy(r"#(\d+) ")
-_PROMPT = lazy(r"\$ \S|\+ (?!exit)(?:[a-z./\[']|\w+=)[^\s:]*(?: |$)")
-_NPM_SCRIPT = lazy(r"> \S+@\d\S* \S")
 
 
 class Step:
@@ -239,21 +238,3 @@ def _name_in_stamp(log: LogLines, index: int) -> str:
     stamp = log.stamped[index][: len(log.stamped[index]) - len(log.unstamped[index])]
     name = stamp.split("\t")[1] if stamp.count("\t") == 2 else ""
     return "" if name == "UNKNOWN STEP" else name
-
-
-def last_prompt(log: LogLines, start: int, end: int, announcement: str = "") -> int | None:
-    """The last of these lines that echoes a command, or that follows the `announcement` of one."""
-    for index in range(end - 1, start - 1, -1):
-        body = log.bodies[index]
-        is_announced = announcement and index and log.bodies[index - 1] == announcement
-        if is_prompt(log, index) or _NPM_SCRIPT.match(body) or is_announced:
-            return index
-    return None
-
-
-def is_prompt(log: LogLines, index: int) -> bool:
-    """Whether the line echoes a command. Between other lines of a diff, a plus is no prompt."""
-    body = log.bodies[index]
-    if not body.startswith(("$ ", "+ ")) or not _PROMPT.match(body):
-        return False
-    return body[0] == "$" or not log.bodies[index - 1].startswith(("- ", "  ", "@@"))

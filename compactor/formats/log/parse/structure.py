@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
+from compactor.formats.log.parse.commands import Commands
 from compactor.formats.log.parse.marks import Marks
 from compactor.formats.log.parse.places import Places
 from compactor.formats.log.parse.records import all_records
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class LogStructure:
-    """One log's ratings, places, marks and steps.
+    """One log's ratings, places, marks, steps and commands.
 
     stops    indices that no finding runs across
     ignored  indices of lines that are no output of the run, or that a `--drop` flag removes
@@ -33,10 +36,13 @@ class LogStructure:
         self.marks = marks = Marks(log, self.ratings, signs, self.places.diagnostics)
         failing = [index for index, one in marks.verdicts.items() if not (one.passed or one.is_exit)]
         self.steps = steps = Steps(log, signs, self.ratings, failing)
+        self.commands = Commands(log, self.ratings.alarmed, steps.boundaries)
         step_marks = {mark for step in steps.failed for mark in step.marks}
         for index in steps.echoed:
             marks.verdicts.pop(index, None)
         self.severities.update((index, ROUTINE) for index, title in marks.owners.items() if title is None)
+        for index in chain(*marks.usages.values()):
+            self.severities.pop(index, None)
         self.severities.update(dict.fromkeys(marks.aborted, ERROR))
         self.stops = {*marks.titles, *marks.sections, *marks.verdicts, *marks.recaps, *steps.boundaries}
         self.stops |= step_marks | marks.starts | marks.aborted | marks.suites.keys()

@@ -67,7 +67,8 @@ def run_facts(ranking: Ranking, is_traceback: bool) -> list[str]:
         markers.clip_bytes(fact, room - _MESSAGE_FIRST + 10 if key else room) for fact in before if fact
     ]
     if key is None:
-        return _fitted(before, "", _step_facts(parse, None), room)
+        last = "" if ranking.last_word is None else parse.structure.content(ranking.last_word)
+        return _fitted(before, last and f"no verdict; ends with: {last}", _step_facts(parse, None), room)
     error, after = _cause_facts(parse, key, is_traceback)
     if ranking.runner_up is not None:
         after.append(message(parse.structure.content(ranking.runner_up)))
@@ -86,7 +87,7 @@ def statement(parse: Parse, found: LogFinding) -> str:
         other_side = (text for text in values if text[0] != said[0] and text[:3] not in ("---", "+++"))
         return f"{said} {next(other_side, '')}".rstrip()
     # A value may stand below its label.
-    joined = "\n".join(text for text in values if text[:1] not in "+-")
+    joined = "\n".join(text for text in values if text[:1] not in "+-" and text not in said)
     return ", ".join([said, *_LABEL_ABOVE.sub(": ", joined).splitlines()[:2]])
 
 

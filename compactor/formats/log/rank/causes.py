@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import islice
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.finding_record import (
@@ -14,6 +15,7 @@ from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.stack_dialects import HEADERS, opens_stack
 from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
+from compactor.formats.log.rank.discounts import said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, logged_level
@@ -66,7 +68,7 @@ def key_cause(parse: Parse, ranked: list[RankedCause], has_failed: bool) -> Rank
     """The one to name first, unless nothing says that anything went wrong."""
     key = _fittest(parse, ranked)
     if key and not has_failed and key.example.severity < LOGGED:
-        return None
+        return next((one for one in standing_errors(ranked) if UNFIT.isdisjoint(one.traits)), None)
     if key and key.is_loose and key.example.severity < SUSPECT and key.chance < _LEAST_NAMED:
         return next(iter(standing_errors(ranked)), None)
     return key
@@ -131,6 +133,34 @@ def runner_up(
         if is_new and is_plain and is_telling and not (is_idle or is_filler):
             return index
     return None
+
+
+def commands_at_fault(
+    parse: Parse, chances: Mapping[int, float], key: RankedCause | None, has_failed: bool
+) -> set[int] | None:
+    """The starts of the commands that hold a likely line, or that ran last. None if any may be at fault."""
+    commands, failed = parse.structure.commands, parse.structure.steps.failed
+    if key is None and not has_failed and commands.is_a_script:
+        return set()
+    if key is None or len(commands.starts) == 1 or key.is_a_guess:
+        return None
+    likely = (index for index, chance in chances.items() if chance >= PLAUSIBLE)
+    starts = set(map(commands.start_of, (key.example.head, *likely)))
+    is_clear = key.is_itemised or key.example.severity >= ERROR
+    for exit in parse.exits():
+        if exit == len(parse.scan.log) and not failed and (is_clear or len(parse.exits()) > 1):
+            continue  # what follows a failure in a script is its clean-up
+        # The last command may only test what the one before it printed.
+        printing = (
+            span
+            for span in reversed(commands.spans())
+            if span.start < exit and said(parse, range(span.start + 1, min(span.stop, exit)))
+        )
+        for span in islice(printing, 2):
+            starts.add(span.start)
+            if key.example.head in span:
+                break
+    return starts
 
 
 def _with_sure_ones(parse: Parse, ranked: list[RankedCause], has_failed: bool) -> list[RankedCause]:

@@ -6,9 +6,11 @@ from collections import Counter
 from itertools import pairwise
 
 from compactor.failures.causes import without_digits
+from compactor.formats.log.parse.commands import last_prompt
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
 from compactor.formats.log.parse.results import gives_no_reason, is_notice
-from compactor.formats.log.parse.steps import FOREGROUND, Step, last_prompt
+from compactor.formats.log.parse.severity import is_routine
+from compactor.formats.log.parse.steps import FOREGROUND, Step
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
 from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_idle, news, odd_lines, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
@@ -18,7 +20,7 @@ from compactor.model import CAUSE, CONTEXT, EVIDENCE, VERDICT, Frozen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Container, Mapping, Sequence
 
     from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.parse import Parse
@@ -69,7 +71,10 @@ _FARTHEST_PROMPT = 30
 
 
 class FailureLines:
-    """Adds to `picks`. `chances` are the line model's. The `listed` causes are shown in a list."""
+    """Adds to `picks`. `chances` are the line model's. The `listed` causes are shown in a list.
+
+    `at_fault` are the starts of the commands that may hold the cause, unless any may.
+    """
 
     def __init__(
         self,
@@ -78,12 +83,14 @@ class FailureLines:
         picks: Picks,
         level: str,
         listed: Sequence[RankedCause],
+        at_fault: Container[int] | None,
     ) -> None:
         self._parse, self._structure, self._log = parse, parse.structure, parse.scan.log
         self._chances, self._picks, self._allowance = chances, picks, ALLOWANCES[level]
         # A list of a tool's own failures is the whole answer, unless a job ran more than that tool.
         is_answered = listed and not parse.structure.steps.service
         self._least = self._allowance.least_chance * (_SOONER_AFTER_A_LIST if is_answered else 1)
+        self._at_fault = at_fault
         self.causes = CauseLines(parse, chances, picks, self._least, listed)
 
     def add_likely_lines(self, doubt: float) -> dict[int, float]:
@@ -93,6 +100,7 @@ class FailureLines:
         anchors = sorted({*sure, *(index for index, chance in chances.items() if chance >= PLAUSIBLE)})
         least, exits = self._least * (1 - _EASED_BY_DOUBT * doubt), self._parse.exits()
         shapes: Counter[str] = Counter()
+        verdicts = self._structure.marks.verdicts
         shown = Counter(families[index] for index in picks.indices())
         needed = dict.fromkeys(chances, least * _IF_CLOSE)
         for index in sorted(chances, key=lambda index: (-chances[index], index)):
@@ -103,7 +111,9 @@ class FailureLines:
             needed[index] = least * self._needed(index, *distances, shown[families[index]], doubt)
             if chance < needed[index]:
                 continue
-            shapes[shape := without_digits(self._log.bodies[index])] += 1
+            # Each target and each level of a build passes the same failure on.
+            is_exit = index in verdicts and verdicts[index].tool and is_notice(self._log.bodies[index])
+            shapes[shape := "" if is_exit else without_digits(self._log.bodies[index])] += 1
             if shapes[shape] > MOST_WORDINGS or not self._adds_something(index, found):
                 continue
             shown[families[index]] += 1
@@ -179,7 +189,9 @@ class FailureLines:
             own = self._own_lines(step)
             # Cutting a short step saves little, and its author printed each line for just this reader.
             if failed and step.exit - step.start <= _MOST_STEP_LINES and self._picks.size(own) <= whole:
-                self._add_from_the_end(own, whole, "since the failed step is short")
+                passing = [index for index in own if is_routine(self._structure.content(index))]
+                fewer = sorted(set(own).difference(passing[:-_MOST_EXAMPLES]))
+                self._add_from_the_end(fewer, whole, "since the failed step is short")
             elif failed or doubt > LIKELY:
                 self._add_from_the_end(
                     self._with_examples(own) if doubt > _GREAT_DOUBT else news(parse, own),
@@ -192,8 +204,8 @@ class FailureLines:
 
     def add_odd_lines(self, key: RankedCause, doubt: float) -> None:
         """A cause stands before the error that reports it."""
-        parse, head, zones = self._parse, key.example.head, self._structure.steps.zones
-        own = [at for at in range(max(0, head - _FARTHEST_ODD_LINE), head) if zones[at] == FOREGROUND]
+        parse, head = self._parse, key.example.head
+        own = list(filter(self._is_own, range(max(0, head - _FARTHEST_ODD_LINE), head)))
         interrupting, rare = (
             [at for at in said(parse, odd) if self._picks.is_new(at) and not is_idle(parse, at)]
             for odd in odd_lines(parse, own)
@@ -222,7 +234,7 @@ class FailureLines:
         words = self._parse.scan.words
         is_near = to_anchor < _NEAR or self._structure.severity(index) >= SUSPECT
         share = 1 + ((_IF_NEAR if is_near else _IF_FAR) - 1) * (1 - doubt)
-        is_own = self._structure.steps.zones[index] == FOREGROUND
+        is_own = self._is_own(index)
         if not is_own and to_anchor >= _CLOSE and self._structure.severity(index) < SUSPECT:
             return _IF_FAR / (1 - _EASED_BY_DOUBT * doubt)
         share = _IF_CLOSE if to_anchor < _CLOSE or (is_own and to_exit < _CLOSE_TO_AN_EXIT) else share
@@ -230,6 +242,10 @@ class FailureLines:
         is_a_list = to_anchor < _NEAR or (to_exit < _NEAR_AN_EXIT and self._structure.steps.failed)
         is_a_refrain = words.sizes[words.families[index]] > MANY_OF_A_FAMILY and not is_a_list
         return max(1, share) * (1 + like_it) if is_a_refrain else share
+
+    def _is_own(self, index: int) -> bool:
+        is_at_fault = self._at_fault is None or self._structure.commands.start_of(index) in self._at_fault
+        return is_at_fault and self._structure.steps.zones[index] == FOREGROUND
 
     def _adds_something(self, index: int, found: LogFinding | None) -> bool:
         if not self._picks.is_new(index) or found in self.causes.covered or index in self._structure.ignored:
@@ -262,9 +278,7 @@ class FailureLines:
         # A step without an exit code may go on after its last error.
         is_open = bool(step.marks) and not step.exit_code and step.end - step.exit <= _MOST_GAP_LINES
         lines = range(max(step.start + 1, step.exit - _MOST_STEP_LINES), step.end if is_open else step.exit)
-        return [
-            index for index in said(self._parse, lines) if self._structure.steps.zones[index] == FOREGROUND
-        ]
+        return list(filter(self._is_own, said(self._parse, lines)))
 
     def _says_little(self, own: list[int]) -> bool:
         texts = map(self._structure.content, own)

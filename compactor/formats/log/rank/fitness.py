@@ -51,6 +51,7 @@ FITNESS = {
     "the service or the runner gives it as the reason": 1.5,
     "an error with a place": 1.5,
     "an error with a stack": 1.3,
+    "a crash, where no verdict tells of a failure": 2.0,
     "an exception or a crash": 0.6,
     "the last word before a notice": 1.2,
     "printed more than once": 0.6,
@@ -67,6 +68,7 @@ FITNESS = {
     "a setting, or data": -1.5,
     "printed over and over": -1.5,
     "in a step that did not fail": -1.5,
+    "in a command before any that failed": -1.0,
     "in a later failed step": -2.0,
     "in a run that passed": -4.0,
     "does not stand": -4.0,
@@ -153,10 +155,13 @@ class Judge:
         own = (found.head for found in errors if structure.steps.zones[found.head] == FOREGROUND)
         self._errors = [index for index in own if not is_in_a_passing_run(parse, index)]
         self._failing = sorted(index for index, one in structure.marks.verdicts.items() if not one.passed)
+        self._ends = sorted({*self._failing, *(found.head for found in errors if found.severity == FATAL)})
         self._reasons = structure.marks.aborted.union(*(step.marks for step in structure.steps.failed))
         exits = (index for index in self._failing if structure.marks.verdicts[index].is_exit)
         self._last_words = {
-            at - 1 for at in notices.union(exits) if at and lines_like(parse, at - 1) <= MANY_ALIKE
+            at - 1
+            for at in notices.union(exits, structure.marks.usages)
+            if at and lines_like(parse, at - 1) <= MANY_ALIKE
         } - notices
         # What a notice announces is only the name of what failed.
         self._last_words -= {index + 1 for index in notices if structure.content(index).endswith(":")}
@@ -249,6 +254,14 @@ class Judge:
         later = self._failing[bisect_left(self._failing, found.head) :][:1]
         return any("test" in self._structure.marks.verdicts[index].quote for index in later)
 
+    def _precedes_failing_commands(self, found: LogFinding) -> bool:
+        """Whether the script went on after it, up to a command with a failing verdict or a crash of its own."""
+        start_of, verdicts = self._structure.commands.start_of, self._structure.marks.verdicts
+        nth = bisect_left(self._ends, start_of(found.head))
+        if nth == len(self._ends) or start_of(self._ends[nth]) <= found.head:
+            return False
+        return not (self._ends[nth] in verdicts and verdicts[self._ends[nth]].is_exit)
+
     def _went_on(self, found: LogFinding) -> bool:
         """Whether its program ended, and a long stretch of progress lies between that and the next error."""
         nth = bisect_left(self._failing, found.end)
@@ -268,10 +281,10 @@ class Judge:
     def _traits(self, cause: Cause, found: LogFinding) -> tuple[str, ...]:
         zone, nth = step_of(self._parse, found.head)
         is_message, words = found.kind in (MESSAGE, STACK), self._parse.scan.words
-        only_notifies = is_notice(found.said)
+        only_notifies, is_advice = is_notice(found.said), is_message and bool(_ADVICE.match(found.said))
         holds = {
             "a well-known cause": any(map(found.said.lower().__contains__, CAUSES)),
-            "advice": is_message and bool(_ADVICE.match(found.said)),
+            "advice": is_advice,
             "after a failing verdict": is_message
             and any(
                 step_of(self._parse, index) == (zone, nth)
@@ -292,6 +305,8 @@ class Judge:
             "the service or the runner gives it as the reason": found.head in self._reasons
             and not only_notifies,
             "an exception or a crash": found.kind != TEST and (bool(found.chain) or found.severity == FATAL),
+            "a crash, where no verdict tells of a failure": found.severity == FATAL
+            and not (self._failing or self._structure.steps.failed),
             "an error with a place": bool(found.place) and not found.is_warning,
             "an error with a stack": found.has_stack and not found.is_warning,
             "printed more than once": cause.count > 1,
@@ -299,7 +314,10 @@ class Judge:
             "no word of trouble, beside a clear error": found.severity == PLAIN
             and min(gaps(self._errors, found.head)) <= _LONG_STRETCH,
             "only a word of trouble": found.severity == SUSPECT,
-            "the last word before a notice": found.end - 1 in self._last_words and found.kind == MESSAGE,
+            "the last word before a notice": found.end - 1 in self._last_words
+            and found.kind == MESSAGE
+            and not is_advice,
+            "in a command before any that failed": is_message and self._precedes_failing_commands(found),
             "the run went on after it": not found.is_marked and self._went_on(cause.members[-1]),
             "a warning": found.is_warning,
             "a setting, or data": found.severity <= SUSPECT and bool(SETTING.match(found.said)),

@@ -108,6 +108,15 @@ def verdict(parse: Parse, retried: Collection[LogFinding]) -> bool | None:
     return True if run.last_pass and not is_cut_off and not retried and run.is_clean() else None
 
 
+def breaks_off_at(parse: Parse) -> int | None:
+    """The log's last line, if a runner has started and given no verdict. It may name the test that hung."""
+    marks, bodies = parse.structure.marks, parse.scan.log.bodies
+    if not marks.starts or max(marks.verdicts, default=-1) > max(marks.starts):
+        return None
+    last = next(index for index in reversed(range(len(bodies))) if bodies[index])
+    return last if parse.structure.commands.start_of(last) <= max(marks.starts) else None
+
+
 class _Run:
     def __init__(self, parse: Parse, retried: Collection[LogFinding]) -> None:
         self._structure, self._log = structure, log = parse.structure, parse.scan.log
@@ -220,14 +229,16 @@ class _Run:
         return self._endings[nth] if nth < len(self._endings) else None
 
     def _passing_since(self, index: int, across_failures: bool = False) -> int:
-        """Where the run that holds this line starts: at its mark, or else after the verdict before it."""
+        """Where the run that holds this line starts: at its mark, its command, or the verdict before it."""
         nth = bisect_left(self._starts, index)
         earlier = self._verdicts[: bisect_left(self._verdicts, index, key=lambda one: one.index)]
         ended = next((one.index + 1 for one in reversed(earlier) if one.tool and not across_failures), 0)
         builds = [at for at in self._structure.marks.builds if at < index]
         if across_failures and builds:
             return builds[-1]
-        return max(ended, self._starts[nth - 1] if nth else 0)
+        if nth and self._starts[nth - 1] >= ended:
+            return self._starts[nth - 1]
+        return max(ended, self._structure.commands.start_of(index))
 
     def _is_of_a_run(self, tally: Verdict) -> bool:
         """Settings and accounts count failures too. A run's tally ends it, or follows results or errors."""

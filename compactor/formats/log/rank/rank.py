@@ -5,13 +5,14 @@ from __future__ import annotations
 from functools import partial
 from math import prod
 
+from compactor.formats.log.parse.commands import is_prompt
 from compactor.formats.log.parse.details import distant_source
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, TEST
 from compactor.formats.log.parse.findings import was_ignored
 from compactor.formats.log.parse.parse import landmarks, parse
 from compactor.formats.log.parse.severity import is_routine
-from compactor.formats.log.parse.steps import FOREGROUND, is_prompt
-from compactor.formats.log.rank.causes import key_cause, ranked_causes, runner_up
+from compactor.formats.log.parse.steps import FOREGROUND
+from compactor.formats.log.rank.causes import commands_at_fault, key_cause, ranked_causes, runner_up
 from compactor.formats.log.rank.discounts import (
     BESIDE_THE_FAILURES,
     DISCOUNTS,
@@ -24,7 +25,7 @@ from compactor.formats.log.rank.discounts import (
 from compactor.formats.log.rank.failure_lines import ALLOWANCES, FailureLines
 from compactor.formats.log.rank.fitness import LIKELY
 from compactor.formats.log.rank.line_model import LineFeatures, line_chances, outline_of
-from compactor.formats.log.rank.outcome import is_service, passed_on_retry, verdict
+from compactor.formats.log.rank.outcome import breaks_off_at, is_service, passed_on_retry, verdict
 from compactor.formats.log.rank.picks import Picks
 from compactor.formats.log.rank.totals import leading_totals, stated_count, step_of
 from compactor.formats.log.scan.levels import FATAL, LOGGED, ROUTINE, SUSPECT
@@ -63,6 +64,7 @@ class Ranking(Frozen):
     needed      by index, the chance that a line needed in order to be shown for that alone
     causes      the fittest to be named first; `failures` are those that are taken for real errors
     key         the cause that the summary names, and `runner_up` a line that it adds if that is in doubt
+    last_word   without a key, the last line of a test run that breaks off
     text_error  for input that is no log, its worst error
     """
 
@@ -81,6 +83,7 @@ class Ranking(Frozen):
     failures: Sequence[RankedCause] = ()
     key: RankedCause | None = None
     runner_up: int | None = None
+    last_word: int | None = None
     lists: CauseLists | None = None
     comparison: Comparison | None = None
 
@@ -270,7 +273,8 @@ def _of_failure(
         if key and not (key.is_itemised or key.gives_no_reason)
         else 1
     )
-    lines = FailureLines(parsed, chances, picks, options.level, listed)
+    at_fault = commands_at_fault(parsed, chances, key, has_failed=ranking.passed is False)
+    lines = FailureLines(parsed, chances, picks, options.level, listed, at_fault)
     settled = set(listed)
     lines.causes.add_causes([one for one in ranking.causes if one not in settled], key)
     lines.add_verdicts(totals.lines if totals else (), bool(lists), has_failed=ranking.passed is False)
@@ -294,7 +298,9 @@ def _of_failure(
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
         add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
     second = runner_up(parsed, chances, ranking.causes, key) if key and not ranking.passed else None
-    return ranking.replace(totals=totals, lists=lists, runner_up=second, needed=needed), matches
+    return ranking.replace(
+        totals=totals, lists=lists, runner_up=second, needed=needed, last_word=breaks_off_at(parsed)
+    ), matches
 
 
 def _is_placed_crash(key: RankedCause) -> bool:
@@ -392,6 +398,8 @@ def _is_log(ranking: Ranking) -> bool:
     )
     start = [body.strip() for body in parsed.scan.log.bodies[:_PROBED_LINES]]
     prompts = sum(is_prompt(parsed.scan.log, index) for index in range(len(start)) if start[index][:1] == "+")
+    if start and start[0][:1] == "+" and prompts:
+        prompts = max(prompts, len(structure.commands.starts))
     if (
         prompts >= _FEWEST_ALARMS_OF_A_LOG
         or ROUTINE in severities

@@ -10,8 +10,8 @@ from compactor.formats.log.parse.details import details_of
 from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
+from compactor.formats.log.rank.discounts import news, said
 from compactor.formats.log.scan.levels import FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
-from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, VERDICT
 
@@ -43,6 +43,8 @@ _MOST_AT_EACH_END = 1_500
 # Where there is an answer, this many lines of one opening show what the run did.
 _MOST_OF_AN_OPENING = 3
 _LAST_LINES = 3
+_MOST_COMMANDS = 40
+_MOST_OF_A_COMMAND = 12
 _FEWEST_PRINTS = 5
 # More than this is a dump of settings or timings.
 _MOST_PRINTS_BESIDE_AN_ANSWER = 150
@@ -114,7 +116,11 @@ def add_spread(parse: Parse, picks: Picks, has_answer: bool, has_lead: bool) -> 
     """
     if has_answer and parse.structure.steps.service:
         return
-    lines = _spare_lines(parse)
+    lines, commands = _spare_lines(parse), parse.structure.commands
+    if commands.is_a_script and not parse.structure.steps.service:
+        if not has_answer:
+            _add_ends_of_commands(parse, picks)
+        return
     is_own = _are_own_prints(parse, lines) and not (has_answer and len(lines) > _MOST_PRINTS_BESIDE_AN_ANSWER)
     if is_own or not has_answer:
         _add_varied(parse, picks, lines, fills=not has_answer and (is_own or not has_lead))
@@ -160,11 +166,29 @@ def _add_last_words(parse: Parse, picks: Picks) -> None:
     own = (
         index for index in reversed(range(len(structure.log))) if structure.steps.zones[index] == FOREGROUND
     )
-    said = (at for at in own if at not in structure.ignored and says_something(structure.content(at)))
-    for index in islice(
-        (at for at in said if not structure.content(at).startswith(structure.steps.decoration)), _LAST_LINES
-    ):
+    for index in islice((at for at in own if said(parse, [at])), _LAST_LINES):
         picks.add([index], CONTEXT, 1, "to say how far the run got")
+
+
+def _add_ends_of_commands(parse: Parse, picks: Picks) -> None:
+    """A command's result is what it prints last. Each gets its last line before any gets a second."""
+    spans = parse.structure.commands.spans()[-_MOST_COMMANDS:]
+    for position, span in enumerate(reversed(spans)):
+        printed = news(parse, said(parse, span[1:][-_FARTHEST_TABLE:]))
+        needs = None
+        for nth, index in enumerate(
+            printed[::-1][: _MOST_OF_A_COMMAND if len(span) <= _MOST_OF_A_COMMAND + 2 else _LAST_LINES]
+        ):
+            needs = (
+                needs
+                or picks.get(span.start)
+                or picks.add([span.start], FILLER, -100, "as a command that ran", by_size=False)
+            )
+            if index not in picks:
+                order = -(nth + position / len(spans))
+                picks.add(
+                    [index], CONTEXT, order, "as the end of a command's output", needs=needs, by_size=False
+                )
 
 
 def _add_cause(parse: Parse, picks: Picks, cause: Cause, rank: int, chance: float, reason: str) -> Pick:
@@ -198,7 +222,7 @@ def _add_verdicts(parse: Parse, picks: Picks) -> None:
             if (
                 is_total
                 and index not in picks
-                and index not in marks.noise
+                and said(parse, [index])
                 and structure.severity(index) != ROUTINE
             ):
                 picks.add([index], EVIDENCE, 1, "as a total")

@@ -8,7 +8,7 @@ from compactor.render.markers import TINY, clip, whole_numbers
 
 _LONGEST_MESSAGE = 400
 _FEWEST_LETTERS = 0.3
-_LEADING_PLACE = lazy(r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|\d+  +)")
+_LEADING_PLACE = lazy(r"(?:\S{1,300}?[:(]\[?\d+[\d:,\])]*(?: -)? +|\d+:\d+ +|\d+  +|\S{1,300}\+0x\w+\): )")
 _MESSAGE_FIELD = lazy(r"(?:\"(?:msg|message|event|@m)\": ?|\bmsg=)\"((?:[^\"\\]|\\.){0,300})")
 _ERROR_FIELD = lazy(r"(?:\"(?:err|error|reason)\": ?|\berr(?:or)?=)\"((?:[^\"\\]|\\.){1,300})")
 _TELLING_FIELDS = tuple(

@@ -13,6 +13,7 @@ TOOLS = (
         counts_tests=True,
         failed=r"\d+% tests passed, ([1-9]\d* tests? failed out of \d+)",
         passed=r"(100% tests passed, 0 tests failed out of \d+)",
+        started=r"Test project \S",
         section=r"\d+/\d+ Test +#\d+: .*\*\*\*",
         end=r"test \d+$|Start +\d+: |\d+/\d+ Test ",
         noise=r'Use "--rerun-failed|Output from these tests are in',
