@@ -10,8 +10,10 @@ OUTCOMES = {"failed": False, "passed": True, "unknown": None}
 # These end without a verdict that covers the whole run, so the honest outcome is none.
 UNSTATED = {
     "gofmt-list-in-script",
+    "make-unknown-option",
     "npm-install-pass-warnings",
     "python-debug-prints-pass",
+    "script-leak-before-tests",
     "yamllint-warnings-pass",
 }
 # These passed, and printed reports that somebody asked for.

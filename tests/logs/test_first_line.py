@@ -254,6 +254,13 @@ def test_an_error_that_ends_in_json_is_named_by_its_telling_fields():
     [
         ("robot-compare-failure", "FAILED Robot Framework: 80 passed, 1 failed | status of order 1042"),
         ("make-symbol-diff", "FAILED --- symbols.txt +rates_debug_dump_table"),
+        ("make-unknown-option", "log: 76 lines | make: unrecognized option '--keep-on'"),
+        ("bats-failed-check", 'FAILED `@test "ledger rounds" { [ "$(printf %.0f 2.5)" -eq 3 ]; }\' failed'),
+        (
+            "go-timeout-among-parallel",
+            "FAILED go test: shop | panic: test timed out after 1s | at /home/dev/shop/g/drain_test.go:8",
+        ),
+        ("script-leak-before-tests", "log: 160 lines | 7 bytes in 1 blocks are definitely lost"),
         ("autoconf-missing-library", "FAILED /usr/bin/ld: cannot find -ldecnum"),
     ],
 )
@@ -295,3 +302,40 @@ def test_a_passing_test_may_have_fail_in_its_name():
 def test_a_count_of_skipped_tests_does_not_make_a_tally_routine():
     tally = "[ OK: 822 | SKIPPED: 0 | WARNINGS: 0 | FAILED: 2 ]\n"
     assert shrink(routine(300) + tally + routine(5)).ok is False
+
+
+def test_a_test_run_that_breaks_off_is_summed_up_by_its_last_line():
+    summary = summary_of(shrink(GREEN + "tests/test_a.py::test_waits\n"))
+    assert summary == "log: 202 lines | no verdict; ends with: tests/test_a.py::test_waits"
+
+
+@pytest.mark.parametrize("result", ["FAIL", "ERROR"])
+def test_failed_tests_without_a_message_are_counted_as_tests(result):
+    rows = "".join(f"{'cart/' + name(n):<30}{result if n % 40 == 0 else 'PASS'}\n" for n in range(100, 300))
+    output = shrink(rows, exit_code=1)
+    assert summary_of(output).endswith(f"cart/hig {result} and 4 more")
+    assert "\n5x no message | cart/hig " in output.text
+
+
+def test_advice_before_the_exit_is_not_the_cause():
+    ending = (
+        "Size limit has been exceeded by 2 kB\n\nTry to reduce the size or raise the limit\nexit code: 1\n"
+    )
+    assert summary_of(shrink(routine(300) + ending)).startswith("FAILED Size limit has been exceeded")
+
+
+def test_an_error_is_named_among_many_warnings_although_nothing_states_an_outcome():
+    warnings = "".join(f"Warning: reference `{name(n)}' on page {n} undefined.\n\n" for n in range(150))
+    log = f"{routine(40)}! Undefined control sequence.\nl.3 $\\mathbb\n\n{warnings}"
+    assert "Undefined control sequence" in summary_of(shrink(log, type="log"))
+
+
+def test_a_linkers_error_is_named_without_its_offset():
+    errors = (f"{name(n)}.c:(.text+0x{n:x}): undefined reference to `rate'\n{routine(40)}" for n in range(9))
+    assert summary_of(shrink("".join(errors), exit_code=1)).endswith(") undefined reference to `rate'")
+
+
+def test_a_count_of_violations_yields_to_the_warning_that_it_counts():
+    ending = "Cart.swift:3:1: warning: Line is too wide (line_length)\n"
+    ending += f"{routine(9)}Done linting! Found 1 violation, 0 serious in 48 files.\n"
+    assert "Line is too wide" in summary_of(shrink(routine(300) + ending, exit_code=3))

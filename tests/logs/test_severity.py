@@ -15,6 +15,8 @@ from compactor.formats.log.watch import ErrorWatch
         ("cc -Werror -Wno-error=unused -c error.c", PLAIN),
         ("Finished with 0 errors and no warnings", PLAIN),
         ("job done error=null failures: 0", PLAIN),
+        ("No syntax errors detected in src/cart.php", PLAIN),
+        ("hint: to suppress this warning, call:", PLAIN),
         ("[         0 tests failed          ]", PLAIN),
         ("# ERROR: 0", PLAIN),
         ("1  0.000  0.000  decoder.py:20(JSONDecodeError)", PLAIN),

@@ -42,6 +42,10 @@ class Commands:
     def start_of(self, index: int) -> int:
         return self.starts[bisect_right(self.starts, index) - 1]
 
+    def span_of(self, index: int) -> range:
+        nth = bisect_right(self.starts, index)
+        return range(self.starts[nth - 1], self.starts[nth] if nth < len(self.starts) else self._size)
+
     def spans(self) -> list[range]:
         return list(map(range, self.starts, [*self.starts[1:], self._size]))
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A runner's word on one test, before or after the test's name.
 _TEST_RESULT = lazy(
     r"(?:• |\[ *)?(?:FAIL(?:ED)?|Failure|Test Failed)\b[ :\]]"
-    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|\.\.\. ?ERROR)$"
+    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|(?:\.\.\. ?|\S  +)ERROR)$"
 )
 _SETTINGS = lazy(r"[A-Z_]{2,40}=\S* [A-Z_]{2,40}=")
 _ONLY_A_PLACE = lazy(r"\W{0,4}(?:\w+ ){0,3}\S{1,200}\.\w{1,5},? (?:@|line) \d+\W{0,2}$")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import chain
-
 from compactor.formats.log.parse.commands import Commands
 from compactor.formats.log.parse.marks import Marks
 from compactor.formats.log.parse.places import Places
@@ -11,7 +9,7 @@ from compactor.formats.log.parse.records import all_records
 from compactor.formats.log.parse.severity import Ratings
 from compactor.formats.log.parse.steps import Steps
 from compactor.formats.log.parse.tools import all_tools
-from compactor.formats.log.scan.levels import ERROR, PLAIN, ROUTINE
+from compactor.formats.log.scan.levels import ERROR, PLAIN, ROUTINE, SUSPECT
 from compactor.matching.word_finder import WordFinder
 
 TYPE_CHECKING = False
@@ -41,8 +39,11 @@ class LogStructure:
         for index in steps.echoed:
             marks.verdicts.pop(index, None)
         self.severities.update((index, ROUTINE) for index, title in marks.owners.items() if title is None)
-        for index in chain(*marks.usages.values()):
-            self.severities.pop(index, None)
+        for heading, text in marks.usages.items():
+            for index in text:
+                self.severities.pop(index, None)
+            if self.severity(heading - 1) == SUSPECT:  # it says what was wrong with the call
+                self.severities[heading - 1] = ERROR
         self.severities.update(dict.fromkeys(marks.aborted, ERROR))
         self.stops = {*marks.titles, *marks.sections, *marks.verdicts, *marks.recaps, *steps.boundaries}
         self.stops |= step_marks | marks.starts | marks.aborted | marks.suites.keys()

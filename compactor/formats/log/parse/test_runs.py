@@ -33,7 +33,7 @@ _SKIPPED = lazy(
 class TestRun(Frozen):
     """`failed`, `total` and `skipped` are the runner's own counts, and 0 where it gives none.
 
-    `start` is known only if the runner marks it.
+    `start` is known only if the runner marks it, or if it passed as a command of its own.
     """
 
     tool: Tool
@@ -60,8 +60,18 @@ def find_test_runs(structure: LogStructure) -> list[TestRun]:
             if "started" in tool.patterns
             else []
         )
-        runs.append(_run(structure, tool, own[-1] if own else None, verdicts))
+        runs.append(_run(structure, tool, own[-1] if own else _own_command(structure, verdicts), verdicts))
     return runs
+
+
+def _own_command(structure: LogStructure, verdicts: list[Verdict]) -> int | None:
+    """Where a passing run's command starts, if nothing says that the command did more, or failed."""
+    span = structure.commands.span_of(verdicts[0].index)
+    if not span.start or any(step.exit - 1 in span for step in structure.steps.failed):
+        return None
+    passing = {one.index for one in verdicts if one.passed}
+    is_alone = all(index in passing for index in span if index in structure.marks.verdicts)
+    return span.start if is_alone else None
 
 
 def _goes_on(earlier: list[Verdict], verdict: Verdict) -> bool:

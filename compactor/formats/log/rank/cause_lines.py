@@ -166,7 +166,9 @@ class CauseLines:
         # An exception with its place lacks only how far the program had got.
         lead = 0 if _is_of_known_form(self._structure, found) else 1 if found.chain and found.place else 3
         before = 2 if is_abrupt else lead * (one.fitness > 0)
-        for index in said(self._parse, range(max(0, found.start - before), found.start)):
+        # What gives up abruptly may be a script, over the command before.
+        floor = 0 if is_abrupt else self._structure.commands.start_of(found.start)
+        for index in said(self._parse, range(max(floor, found.start - before), found.start)):
             is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD
             if picks.is_new(index) and (
                 is_abrupt or (is_likely and not is_routine(self._structure.content(index)))
@@ -186,8 +188,13 @@ class CauseLines:
         log = self._log
         if found.severity < SUSPECT or found.has_stack or _is_of_known_form(self._structure, found):
             return
-        after = range(found.end, found.end + _LONGEST_REST + 1)
-        rest = list(takewhile(lambda at: log.follows(at) and says_something(log.bodies[at]), after))
+        after, own = (
+            range(found.end, found.end + _LONGEST_REST + 1),
+            self._structure.commands.span_of(found.head),
+        )
+        rest = list(
+            takewhile(lambda at: at in own and log.follows(at) and says_something(log.bodies[at]), after)
+        )
         if len(rest) == len(after):  # the paragraph goes on, so it is more than this error
             return
         for index in filter(self._picks.is_new, news(self._parse, said(self._parse, rest))):

@@ -52,6 +52,8 @@ _SOONER_AFTER_A_LIST = 6
 # What a line needs, in multiples of the least chance. Next to a likely line or the exit it costs no marker
 # and explains its neighbour. A plain line far from both is seldom more than noise.
 _IF_CLOSE, _IF_NEAR, _IF_FAR = 0.4, 1.5, 5
+# A plain line of a command or a step that is not at fault needs this, whatever the doubt.
+_IF_ELSEWHERE = 10
 _CLOSE, _NEAR = 4, 12
 _CLOSE_TO_AN_EXIT, _NEAR_AN_EXIT = 25, 60
 # The share of the least chance that full doubt takes away.
@@ -235,8 +237,11 @@ class FailureLines:
         is_near = to_anchor < _NEAR or self._structure.severity(index) >= SUSPECT
         share = 1 + ((_IF_NEAR if is_near else _IF_FAR) - 1) * (1 - doubt)
         is_own = self._is_own(index)
-        if not is_own and to_anchor >= _CLOSE and self._structure.severity(index) < SUSPECT:
-            return _IF_FAR / (1 - _EASED_BY_DOUBT * doubt)
+        found = self._parse.finding_at(index)
+        if not (
+            is_own or self._structure.severity(index) >= SUSPECT or (found and found.head in self._picks)
+        ):
+            return _IF_ELSEWHERE / (1 - _EASED_BY_DOUBT * doubt)
         share = _IF_CLOSE if to_anchor < _CLOSE or (is_own and to_exit < _CLOSE_TO_AN_EXIT) else share
         # Like lines are a list of faults where they stand by a failure, and a refrain anywhere else.
         is_a_list = to_anchor < _NEAR or (to_exit < _NEAR_AN_EXIT and self._structure.steps.failed)

@@ -255,7 +255,7 @@ class Judge:
         return any("test" in self._structure.marks.verdicts[index].quote for index in later)
 
     def _precedes_failing_commands(self, found: LogFinding) -> bool:
-        """Whether the script went on after it, up to a command with a failing verdict or a crash of its own."""
+        """Whether the script went on after it, up to a command with a failing verdict or a crash."""
         start_of, verdicts = self._structure.commands.start_of, self._structure.marks.verdicts
         nth = bisect_left(self._ends, start_of(found.head))
         if nth == len(self._ends) or start_of(self._ends[nth]) <= found.head:

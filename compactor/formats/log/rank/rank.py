@@ -390,6 +390,7 @@ def _is_log(ranking: Ranking) -> bool:
         structure.steps.service
         or marks.sections
         or marks.starts
+        or any(structure.severity(heading - 1) >= LOGGED for heading in marks.usages)
         or any(one.tool for one in marks.verdicts.values())
     ):
         return True

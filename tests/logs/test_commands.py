@@ -1,0 +1,60 @@
+"""A script's commands are told apart, though no CI service marks them as steps."""
+
+import pytest
+from made_logs import github, github_step, gitlab, name, routine, summary_of
+from support import cases, shrink
+
+LOGS = {case.name.partition("/")[2]: case for case in cases("logs")}
+SETTINGS = "".join(f"Cached {name(n)} {n % 7}.{n % 5}.0 from this machine\n" for n in range(100, 112))
+PASSING = "5 examples, 0 failures\n"
+
+
+@pytest.mark.parametrize("key", ["valgrind-invalid-write", "ubsan-overflow", "script-leak-before-tests"])
+@pytest.mark.parametrize("green", ["ctest-pass", "rspec-pass-error-stack", "prove-pass-todo"])
+def test_passing_tests_do_not_excuse_what_an_earlier_command_found(key, green):
+    output = shrink(b"+ ./check\n%s+ ./test\n%s" % (LOGS[key].data, LOGS[green].data))
+    assert output.ok is not True
+    assert LOGS[key].lost(output.text) == []
+
+
+@pytest.mark.parametrize("form", ["[exit status {}]", "Exited with code exit status {}"])
+def test_a_failed_command_stands_although_the_next_one_passes_its_tests(form):
+    commands = ((routine(300), 0), ("docs are stale\n", 1), (routine(50) + PASSING, 0))
+    assert shrink("".join(f"{printed}{form.format(code)}\n" for printed, code in commands)).ok is False
+
+
+def test_the_end_of_a_step_stops_at_the_command_that_failed():
+    run = f"{routine(300)}$ show-settings\n{SETTINGS}$ ./licences\nerror: package tinyrate has no licence\n"
+    text = shrink(gitlab(run)).text
+    assert "tinyrate has no licence" in text
+    assert "from this machine" not in text
+
+
+def test_a_command_that_only_tests_comes_with_what_the_one_before_it_printed():
+    run = f"{routine(300)}$ ./style\nsrc/cart.go\nsrc/tax.go\n$ test ! -s unformatted\n"
+    assert "src/cart.go\nsrc/tax.go\n" in shrink(gitlab(run)).text
+
+
+def test_the_clean_up_after_a_clear_error_is_not_shown():
+    log = f"+ ./fetch\n{routine(300)}+ ./build\nsrc/a.c:3:1: error: expected ';'\n+ ./report\n{SETTINGS}"
+    assert "from this machine" not in shrink(log).text
+
+
+def test_a_crash_is_named_before_an_error_that_the_script_went_past():
+    log = f"+ rm old.list\nrm: cannot remove 'old.list': No such file or directory\n+ ./fetch\n{routine(300)}"
+    log += f"+ ./test\nbash: line 1: 77 Segmentation fault (core dumped) ./test\n+ ./report\n{routine(300)}"
+    assert "Segmentation fault" in summary_of(shrink(log)).partition(" | ")[0]
+
+
+def test_without_an_outcome_each_command_shows_how_it_ended():
+    log = "".join(f"+ ./{name(n)}\n{routine(200)}wrote {name(n)}.{name(n * 7)} today\n" for n in range(1, 6))
+    text = shrink(log).text
+    assert all(f"+ ./{name(n)}\n" in text and f"wrote {name(n)}." in text for n in range(1, 6))
+
+
+def test_a_step_that_passed_adds_nothing_to_a_failed_step_that_speaks_for_itself():
+    job = github(
+        github_step("./settings", routine(300) + SETTINGS),
+        github_step("./lint", "README.md has a line of 91 characters\n", 1),
+    )
+    assert "from this machine" not in shrink(job).text
