@@ -302,6 +302,12 @@ class _OpenBlock:
         crashes_test = self._level == FATAL and "FAIL" in self._opener
         return True if crashes_test or exception_in(self._text) else None
 
+    def exception_under_frames(self) -> bool | None:
+        """A runner may print Python's frames without the line that opens a traceback."""
+        above = (self._places.frames.get(at) for at in range(max(self._head, self._index - 3), self._index))
+        is_under = any(dialect and dialect.outermost_first for dialect in above)
+        return True if is_under and self._index == self.last + 1 and exception_in(self._text) else None
+
     def top_of_stack(self) -> bool | None:
         """An error under a logged line, or the function above a frame of Go's."""
         if not has_stack_under(self._structure, self._index):
@@ -372,6 +378,7 @@ _RULES: tuple[Callable[[_OpenBlock], bool | None], ...] = (
     _OpenBlock.stack,
     _OpenBlock.traceback,
     _OpenBlock.announced_exception,
+    _OpenBlock.exception_under_frames,
     _OpenBlock.top_of_stack,
     _OpenBlock.long_message,
     _OpenBlock.after_colon,

@@ -8,6 +8,7 @@ from compactor.failures.causes import wrapped_exception
 from compactor.formats.log.parse.compared import compared_lines, is_changed_line, is_labelled_value
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, MESSAGE, STACK, TEST, LogFinding
 from compactor.formats.log.parse.places import LIBRARY, is_standard_header
+from compactor.formats.log.parse.results import gives_no_reason
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS
 from compactor.formats.log.parse.stacks import exception_chain, in_odd_thread, innermost_frame, own_frames
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, WARNING, clock_in
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 # A runner's word on one test, before or after the test's name.
 _TEST_RESULT = lazy(
     r"(?:• |\[ *)?(?:FAIL(?:ED)?|Failure|Test Failed)\b[ :\]]"
-    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\])?| \[E\]|(?:\.\.\. ?|\S  +)ERROR)$"
+    r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\]| \(\S+:\d+\))?|\.\.\. ?\*?failed\*?| \[E\]"
+    r"|(?:\.\.\. ?|\S  +)ERROR)$"
 )
 _SETTINGS = lazy(r"[A-Z_]{2,40}=\S* [A-Z_]{2,40}=")
 _ONLY_A_PLACE = lazy(r"\W{0,4}(?:\w+ ){0,3}\S{1,200}\.\w{1,5},? (?:@|line) \d+\W{0,2}$")
@@ -231,10 +233,11 @@ class _Dissection:
         if self._kind == DIAGNOSTIC and not self._places.diagnostics.get(self._head, (True, "?"))[1]:
             # The head gives only the place, and the message follows a pointer at the source.
             return next((at for at in self._told if structure.content(at).startswith("^")), self._head)
-        only_a_rule = self._kind == DIAGNOSTIC and "━━" in self._opener
-        if self._head in self._told and not only_a_rule and not self._opener.endswith(":"):
+        is_empty = self._kind == DIAGNOSTIC and "━━" in self._opener
+        is_empty = is_empty or (self._opener.isalpha() and gives_no_reason(self._opener))
+        if self._head in self._told and not is_empty and not self._opener.endswith(":"):
             return self._head
-        return self._first_statement(must_move=self._head not in self._told or only_a_rule)
+        return self._first_statement(must_move=self._head not in self._told or is_empty)
 
     def _first_statement(self, must_move: bool) -> int:
         """Under a title: the first error, else the first compared value, else the first words."""

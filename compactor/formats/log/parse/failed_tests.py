@@ -60,7 +60,7 @@ def _reconciled(structure: LogStructure, tests: list[LogFinding], stated: int) -
     untied = {found.said for found in sure if found.recap is None}
     listed = [found for found in unlinked if found.said not in untied and not (sure and found.is_bare)]
     bare = [found for found in tests if found.recap is None and found.is_bare]
-    bare = _distinct(_unnamed(bare, [*sure, *listed, *unmarked]))[0]
+    bare = _without_short_forms(_distinct(_unnamed(bare, [*sure, *listed, *unmarked]))[0])
     if not stated:
         return [*sure, *listed, *unmarked, *bare]
     spare = [*listed, *repeats, *(found for found in unlinked if found.is_bare and sure), *unmarked, *bare]
@@ -197,6 +197,12 @@ def _unnamed(tests: list[LogFinding], fuller: list[LogFinding]) -> list[LogFindi
     return [
         found for found in tests if short_name(found.name) not in names and f" {found.name}\n" not in endings
     ]
+
+
+def _without_short_forms(tests: list[LogFinding]) -> list[LogFinding]:
+    """A runner may give a test's id once with its number or its description, and once alone."""
+    words = {word for found in tests if " " in found.name for word in found.name.split()}
+    return [found for found in tests if found.name not in words or found.name.isalpha()]
 
 
 def _distinct(tests: list[LogFinding]) -> tuple[list[LogFinding], list[LogFinding]]:

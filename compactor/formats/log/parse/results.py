@@ -16,7 +16,7 @@ _FAILING_TALLIES = (
             r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
             r"(?:$|[,.;)!]|:(?! *\d)| in | out of| found| generated| TESTS?| \(| *[|/\]])"
             r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
-            r"|[Uu]nexpected failures:?\s+[1-9]\d*$|"
+            r"|[Uu]nexpected failures:?\s+[1-9]\d*$|\bPassed\s+\d+\s.*\bFailed\s+[1-9]\d*$|"
             r"^(?:[\w.:-]+ ){1,2}(?:finished|completed|terminated) (?:with|because of) errors\W*$"
         ),
     ),
@@ -44,6 +44,7 @@ _FAILING_TALLIES = (
             r"|treated as errors|^[\w ]{0,20}build errors:$"
         ),
     ),
+    (("unexpected",), lazy(rf"{_NOT_ZERO} (?:unexpected(?: results?|$| \(|,)|failed unexpectedly)")),
     (("失",), lazy(r"失[败敗][:：]? ?[1-9]|[1-9]\d* ?[件个]失[败敗]")),
 )
 _FAILURE_COUNT = lazy(
@@ -94,6 +95,7 @@ PASSING_TALLY = (
     r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?|SUCCESS! --):? +)?"
     r"[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
     r"(?:[Pp]assed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures"
+    r"|[1-9]\d* [a-z]+ passed, 0 failed"
     r"|(?:[\d:]{5} \+\d+: )?All (?:\d+ )?(?:tests|checks) passed"
     r"|\[  PASSED  \] \d|Tests run: \d+, Failures: 0, Errors: 0"
 )

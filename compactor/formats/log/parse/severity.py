@@ -28,15 +28,16 @@ if TYPE_CHECKING:
 _ROUTINE_STARTS = (
     "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME",
     "PASS ", "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]", "[+] ",
-    "Passed ", "ok ", "ok: ", "# Subtest: ", "Downloading", "Downloaded", "Compiling ", "Collecting ",
-    "Unpacking ", "Setting up ", "Installing ", "Fetching ", "Requirement already",
+    "Passed ", "passed  ", "ok ", "ok: ", "# Subtest: ", "Downloading", "Downloaded", "Compiling ",
+    "Collecting ", "Unpacking ", "Setting up ", "Installing ", "Fetching ", "Requirement already",
 )  # fmt: skip
 _ROUTINE_ENDS = (
-    "... ok", "...ok", "...OK", "... OK", "  OK", "... ignored", ".Passed", ".Skipped", " ✔", "[OK]", " PASS",
-    ":PASS",
+    "... ok", "...ok", "...OK", "... OK", "  OK", "  ok", "] ok", "... ignored", ".Passed", ".Skipped", " ✔",
+    "[OK]", " PASS", ":PASS", ": Passed", ": passed",
 )  # fmt: skip
 _ROUTINE_WORDS = lazy(
-    r"[ -](?:# TODO|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|)"
+    r"[ -](?:# TODO|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|"
+    r"|OK, passed)"
 )
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
 _SOURCE_STARTS = (
@@ -62,6 +63,7 @@ _FAILURE_AT = lazy(
     rb"|(?<=[ :])FAIL(?:ED[:! ]|: )|(?<=[a-z] )Failed: (?!\d)|(?<=[A-Z]-)(?:FAIL|ERROR|TIMEOUT|CRASH)\b"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]|*])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR"
     rb"|(?<=\*\*\*)[FET]|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c[\x98\x96]|(?<=\x80 )Traceback"
+    rb"|(?<=\.\.\.\*)failed|(?<=\*\*\* )Failed"
     rb"|(?<=[a-z.])(?:NotFound|DoesNotExist):(?!:)"
 )
 _MISMATCH = lazy(r"^ASSERT:|[Ee]xpected\b.{1,200}?(?:, | but )(?:was|got|found|actual)\b")

@@ -41,9 +41,10 @@ _LESSER_COUNT = lazy(
 _METHOD_AND_CLASS = lazy(r"(.+?) ?\([\w.$]+\.[\w$]+\)$")
 _ONLY_A_COUNT = lazy(r"(?:Found )?\d+ [a-z]+[:.]?")
 _LABEL_ABOVE = lazy(r":(?: \|-?)?\n")
+_SAYS_FAILED = lazy(r"^FAILED:? (?=\w)")
 _TOOL_TAG = lazy(r"^\[[\w.-]{1,30}\] ")
 _DRESS = lazy(
-    r"^(?:[\W_]*(?:ERROR|FAIL)\] |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*\[ ]+)|[-=*\]: ]+$"
+    r"^(?:[\W_]*(?:ERROR|FAIL)\] |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*#%\[ ]+)|[-=*\]: ]+$"
 )
 _LONG_PATH = lazy(
     r"(?<![\w/.:-])(?:[A-Z]:|\.{1,2})?(?:[/\\][^\s/\\:'\"]{1,80}){3,}?(?=(?:[/\\][^\s/\\:'\"]{1,120}){2}(?![^\s:'\"]))"
@@ -72,7 +73,8 @@ def run_facts(ranking: Ranking, is_traceback: bool) -> list[str]:
     error, after = _cause_facts(parse, key, is_traceback)
     if ranking.runner_up is not None:
         after.append(message(parse.structure.content(ranking.runner_up)))
-    return _fitted(before, error, after, room, _step_facts(parse, key))
+    first, *others = _fitted(before, error, after, room, _step_facts(parse, key))
+    return [_SAYS_FAILED.sub("", first) if ranking.passed is False else first, *others]
 
 
 def statement(parse: Parse, found: LogFinding) -> str:
@@ -87,7 +89,9 @@ def statement(parse: Parse, found: LogFinding) -> str:
         other_side = (text for text in values if text[0] != said[0] and text[:3] not in ("---", "+++"))
         return f"{said} {next(other_side, '')}".rstrip()
     # A value may stand below its label.
-    joined = "\n".join(text for text in values if text[:1] not in "+-" and text not in said)
+    joined = "\n".join(
+        text for text in values if text[:1] not in "+-" and text[-1:] not in "[{" and text not in said
+    )
     return ", ".join([said, *_LABEL_ABOVE.sub(": ", joined).splitlines()[:2]])
 
 

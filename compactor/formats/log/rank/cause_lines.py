@@ -38,6 +38,8 @@ _MOST_CAUSES = 300
 _MOST_FRAMES = 8
 _FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
 _MOST_ACCOUNTS = 3
+_FARTHEST_RESULT, _FARTHEST_HEADING = 40, 9
+_RULE = lazy(r"([-=*_#])\1{19,}")
 # Of the lines of one role, in a cause that is likely and in any other.
 _MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
 _MOST_ANNOUNCED = 8
@@ -175,9 +177,16 @@ class CauseLines:
             ):
                 chance = one.chance / (2 + _MOST_FRAMES * found.has_stack)  # the frames say more
                 picks.add([index], EVIDENCE, chance, "as the last word before a failure", needs=core)
+        self._add_surroundings(one, core)
+
+    def _add_surroundings(self, one: RankedCause, core: Pick) -> None:
+        """What the parser did not take for a part of the finding, since it does not know the tool."""
+        picks, found = self._picks, one.example
         for member in one.cause.members[:_MOST_ACCOUNTS] if found.is_bare else ():
-            for nth, index in enumerate(filter(picks.is_new, self._under_its_name(member))):
+            for nth, index in enumerate(filter(picks.is_new, self._account_of(member))):
                 picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what follows the failed test's name")
+        if (heading := self._heading_above(found)) is not None and picks.is_new(heading):
+            picks.add([heading], EVIDENCE, one.chance / 2, "as the heading above a failure", needs=core)
         for index in filter(picks.is_new, self._rest_of_its_list(found)):
             picks.add([index], EVIDENCE, one.chance / 10, "as another item of the same list")
         if (file := self._file_of(found)) is not None:
@@ -237,6 +246,25 @@ class CauseLines:
         above = list(takewhile(is_alike, range(head - 1, max(-1, head - _LONGEST_LIST - 1), -1)))
         items = above + list(takewhile(is_alike, range(head + 1, head + _LONGEST_LIST + 1)))
         return news(self._parse, said(self._parse, items)) if len(items) < _LONGEST_LIST else []
+
+    def _heading_above(self, found: LogFinding) -> int | None:
+        """A runner may name the test between two rules, a few lines above its message."""
+        bodies = self._log.bodies
+        above = range(found.start - 2, max(0, found.start - _FARTHEST_HEADING), -1)
+        ruled = (at for at in above if bodies[at - 1] == bodies[at + 1] and _RULE.fullmatch(bodies[at - 1]))
+        return None if found.title else next((at for at in ruled if says_something(bodies[at])), None)
+
+    def _account_of(self, found: LogFinding) -> list[int]:
+        """Of a test that has only a result: what it alone printed up to the next pass, and later."""
+        words, bodies = self._parse.scan.words, self._log.bodies
+        below = range(found.end, min(len(bodies), found.end + _FARTHEST_RESULT))
+        end = next((index for index in below if is_routine(bodies[index].strip())), found.end)
+        own = [
+            at
+            for at in said(self._parse, range(found.end, end))
+            if words.counts[words.templates[at]] <= _MOST_ITEMISED
+        ]
+        return own + self._under_its_name(found)
 
     def _under_its_name(self, found: LogFinding) -> list[int]:
         """A runner that gives only a test's result as it goes tells more further down, under its name."""

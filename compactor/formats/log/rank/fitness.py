@@ -13,7 +13,7 @@ from compactor.formats.log.parse.finding_record import (
     LogFinding,
 )
 from compactor.formats.log.parse.grouping import Cause
-from compactor.formats.log.parse.results import gives_no_reason, is_notice
+from compactor.formats.log.parse.results import failures_in, gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import MANY_ALIKE, MANY_OF_A_FAMILY, is_in_a_passing_run, lines_like
@@ -40,6 +40,7 @@ _NO_CHANCE = 0.0005
 _LEAST_OF_AN_ERROR = 0.02
 _MOST_LOOSE_LINES = 6
 _LONG_STRETCH = 20
+_MOST_PRINTS_OF_A_FAILURE = 5
 _WARNINGS_AS_ERRORS = lazy(r"(?i)warnings? (?:being )?(?:treated )?as errors?|too many warnings|max.warnings")
 # What is added to a cause's log-odds in the choice of the one to name first. Most are rounded
 # from a conditional logistic regression on the corpus. The others were set by reading first lines.
@@ -67,6 +68,7 @@ FITNESS = {
     "a warning": -0.7,
     "a setting, or data": -1.5,
     "printed over and over": -1.5,
+    "printed far more often than anything failed": -2.5,
     "in a step that did not fail": -1.5,
     "in a command before any that failed": -1.0,
     "in a later failed step": -2.0,
@@ -254,6 +256,13 @@ class Judge:
         later = self._failing[bisect_left(self._failing, found.head) :][:1]
         return any("test" in self._structure.marks.verdicts[index].quote for index in later)
 
+    def _outnumbers_failures(self, cause: Cause) -> bool:
+        """Then most tests that print it passed."""
+        last = cause.members[-1].head
+        later = self._failing[bisect_left(self._failing, last) :][:1]
+        stated = sum(failures_in(self._structure.marks.verdicts[index].quote) for index in later)
+        return 0 < stated < cause.count / _MOST_PRINTS_OF_A_FAILURE
+
     def _precedes_failing_commands(self, found: LogFinding) -> bool:
         """Whether the script went on after it, up to a command with a failing verdict or a crash."""
         start_of, verdicts = self._structure.commands.start_of, self._structure.marks.verdicts
@@ -328,6 +337,7 @@ class Judge:
             "in a step that did not fail": zone != FOREGROUND,
             "in a later failed step": zone == FOREGROUND and 0 < nth < len(self._structure.steps.failed),
             "printed over and over": found in self._floods,
+            "printed far more often than anything failed": is_message and self._outnumbers_failures(cause),
             "in a run that passed": is_in_a_passing_run(self._parse, found.head)
             and "overage" not in found.said,
             "does not stand": found in self._excused,

@@ -43,6 +43,9 @@ def leading_totals(parse: Parse, passed: bool, error: int | None) -> Totals | No
         if one.quote and not one.is_exit and one.passed == passed and zones[index] == FOREGROUND
     ]
     of_step = [one for one in agreeing if error is None or step_of(parse, one.index) == step_of(parse, error)]
+    # An unknown tool's count is no total of an error that another command printed.
+    own = None if error is None else parse.structure.commands.span_of(error)
+    of_step = [one for one in of_step if one.tool or own is None or one.index in own]
     build = error is not None and bisect_right(marks.builds, error)
     of_build = [one for one in of_step if bisect_right(marks.builds, one.index) == build]
     best = max(of_build or of_step, key=_informativeness, default=None)
@@ -51,8 +54,8 @@ def leading_totals(parse: Parse, passed: bool, error: int | None) -> Totals | No
     near = range(best.index - _TOTALS_NEARBY, best.index + _TOTALS_NEARBY + 1)
     alike = [one for one in of_step if one.tool is best.tool and one.is_total and best.tool]
     beside = {one.index for one in alike if one.index in near and not (best.tool and best.tool.unit)}
-    own = {index for index in near if index in marks.verdicts and marks.verdicts[index].tool is best.tool}
-    further = marks.totals.intersection(near) | (own if best.tool and not best.tool.unit else set())
+    same = {index for index in near if index in marks.verdicts and marks.verdicts[index].tool is best.tool}
+    further = marks.totals.intersection(near) | (same if best.tool and not best.tool.unit else set())
     lines = (best.index, *sorted(further - {best.index}))
     runs = [run for run in runs_in_step(parse, best.index) if run.tool is best.tool]
     quotes = {one.quote for one in alike if one.index not in beside} | {best.quote}

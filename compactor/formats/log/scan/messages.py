@@ -32,7 +32,7 @@ _RESULT_BEFORE_NAME = lazy(
     r"|test (?=\S+ \.\.\.))+"
 )
 _RESULT_AFTER_NAME = lazy(
-    r"(?:\s*(?:\.\.\.|\.{4,}|\*\*\*|<<<|--|\|)?\s*(?:FAIL(?:ED|URE)?|ERROR|Failed)\b.*"
+    r"(?:\s*(?:\.\.\.|\.{4,}|\*\*\*|<<<|--|\|)?\s*(?:FAIL(?:ED|URE)?|ERROR|Failed)\b.*|\.\.\. ?\*?failed\*?"
     r"|\s+(?:-- )?Time elapsed.*|\s+[(\[]?[\d.<]+ ?m?s(?:ec\w*)?[)\]]?| \[E\]|:)$"
 )
 
