@@ -60,7 +60,7 @@ ADDS = {
     "CMake": ["CMake says: Configuring incomplete", "title: CMake Error at CMakeLists.txt:8"],
     "ExUnit": ["ExUnit says: 67 tests, 2 failures"],
     "Ansible": ["Ansible says: localhost : ok=38 changed=26 unreachable=0 failed=1", "title: TASK ["],
-    "pre-commit": ["title: flake8...", "noise: - hook id: flake8"],
+    "pre-commit": ["title: flake8...", "noise: - exit code: 1"],
     "Azure Pipelines": ["step: Check"],
     "GitHub Actions": ["step: Run make check"],
     "GitLab": ["step: make check"],

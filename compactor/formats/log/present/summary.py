@@ -71,8 +71,11 @@ def run_facts(ranking: Ranking, is_traceback: bool) -> list[str]:
         last = "" if ranking.last_word is None else parse.structure.content(ranking.last_word)
         return _fitted(before, last and f"no verdict; ends with: {last}", _step_facts(parse, None), room)
     error, after = _cause_facts(parse, key, is_traceback)
+    # The tool's own count is truer than one of lines, which may name a test twice.
+    if key.is_itemised and key.example.is_bare and key.cause.count > 1 and not _totals_fact(ranking):
+        error += f" and {key.cause.count - 1} more"
     if ranking.runner_up is not None:
-        after.append(message(parse.structure.content(ranking.runner_up)))
+        after.append(_runner_up_fact(parse, ranking.runner_up, key))
     first, *others = _fitted(before, error, after, room, _step_facts(parse, key))
     return [_SAYS_FAILED.sub("", first) if ranking.passed is False else first, *others]
 
@@ -192,8 +195,7 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
     is_counted = key.is_itemised and key.cause.count > 1
     count = f"{markers.times(key.cause.count, parse.scan.capped and found.kind != TEST)} " * is_counted
     if found.kind == TEST and found.is_bare:
-        others = f" and {key.cause.count - 1} more" * is_counted
-        return unpadded(structure.content(found.head)) + others, []
+        return unpadded(structure.content(found.head)), []
     if found.kind == TEST:
         lines = (structure.content(index) for index in found.title if index not in found.message)
         title = " ".join(map(unpadded, lines)).partition(" Time elapsed")[0].rstrip(": -")
@@ -218,6 +220,14 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
         _place_fact(found),
         _chain_fact(parse, found) if is_traceback else "",
     ]
+
+
+def _runner_up_fact(parse: Parse, index: int, key: RankedCause) -> str:
+    """A line that ends in a colon comes with what it announces, unless that is the key error."""
+    text, found = message(parse.structure.content(index)), parse.finding_at(index)
+    if not (found and text.endswith(":") and found.said.startswith(text)):
+        return text
+    return "" if key.example.said[:_SHORTEST_FACT] in found.said else found.said
 
 
 def _name(found: LogFinding) -> str:

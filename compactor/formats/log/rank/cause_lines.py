@@ -15,7 +15,7 @@ from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import is_library_frame, news, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
-from compactor.formats.log.scan.levels import FATAL, SUSPECT
+from compactor.formats.log.scan.levels import FATAL, LOGGED, SUSPECT
 from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
 from compactor.model import CAUSE, EVIDENCE, VERDICT
@@ -42,7 +42,7 @@ _FARTHEST_RESULT, _FARTHEST_HEADING = 40, 9
 _RULE = lazy(r"([-=*_#])\1{19,}")
 # Of the lines of one role, in a cause that is likely and in any other.
 _MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
-_MOST_ANNOUNCED = 8
+_MOST_ANNOUNCED, _MOST_INDENTED = 8, 15
 _LONGEST_REST = 4
 _LONGEST_LIST = 30
 _MOST_PLAIN_PARAGRAPHS = 4
@@ -91,6 +91,7 @@ class CauseLines:
                 self._add_evidence(one, core)
             else:
                 self.add_announced(found.message[0], core, one.chance)
+            self._add_quoted_output(found, one.chance, core)
             if nth < _MOST_PLAIN_PARAGRAPHS:
                 self._add_rest_of_paragraph(found, one.chance, core)
             if not one.is_itemised and (one.chance >= PLAUSIBLE or one.reason or one is key):
@@ -192,6 +193,15 @@ class CauseLines:
         if (file := self._file_of(found)) is not None:
             picks.add([file], EVIDENCE, one.chance, "as the file of a message's line number", needs=core)
 
+    def _add_quoted_output(self, found: LogFinding, chance: float, core: Pick) -> None:
+        """A driver says that a program failed, and on the next line announces what that printed."""
+        log, index = self._log, found.end
+        if found.severity < LOGGED or not log.follows(index + 1) or not log.bodies[index].endswith(":"):
+            return
+        if log.indent(index + 1) > log.indent(index) and said(self._parse, [index]):
+            heading = self._picks.add([index], EVIDENCE, chance / 2, "since it announces output", needs=core)
+            self.add_announced(index, heading, chance)
+
     def _add_rest_of_paragraph(self, found: LogFinding, chance: float, core: Pick) -> None:
         """Where the parser does not know an error's form, it may end the error a few lines too soon."""
         log = self._log
@@ -214,9 +224,12 @@ class CauseLines:
         if not log.bodies[index].endswith(":") or index in self._structure.places.frames:
             return
         first = index + 1 + (log.follows(index + 1) and not log.bodies[index + 1])
-        paragraph = takewhile(
-            lambda at: log.follows(at) and bool(log.bodies[at]), range(first, first + _MOST_ANNOUNCED)
+        most = (
+            _MOST_INDENTED
+            if log.follows(first) and log.indent(first) > log.indent(index)
+            else _MOST_ANNOUNCED
         )
+        paragraph = takewhile(lambda at: log.follows(at) and bool(log.bodies[at]), range(first, first + most))
         lines = takewhile(
             lambda at: log.indent(at) >= log.indent(first) and at not in self._structure.stops, paragraph
         )

@@ -136,19 +136,21 @@ def runner_up(
 
 
 def commands_at_fault(
-    parse: Parse, chances: Mapping[int, float], key: RankedCause | None, has_failed: bool
+    parse: Parse, chances: Mapping[int, float], key: RankedCause | None, doubt: float
 ) -> set[int] | None:
     """The starts of the commands that hold a likely line, or that ran last. None if any may be at fault."""
     commands, failed = parse.structure.commands, parse.structure.steps.failed
-    if key is None and not has_failed and commands.is_a_script:
-        return set()
     if key is None or len(commands.starts) == 1 or key.is_a_guess:
+        return None
+    own, verdicts = commands.span_of(key.example.head), parse.structure.marks.verdicts
+    if doubt > LIKELY and not (
+        failed or any(index in own for index, one in verdicts.items() if not one.passed)
+    ):
         return None
     likely = (index for index, chance in chances.items() if chance >= PLAUSIBLE)
     starts = set(map(commands.start_of, (key.example.head, *likely)))
-    is_clear = key.is_itemised or key.example.severity >= ERROR
     for exit in parse.exits():
-        if exit == len(parse.scan.log) and not failed and (is_clear or len(parse.exits()) > 1):
+        if exit == len(parse.scan.log) and not failed:
             continue  # what follows a failure in a script is its clean-up
         # The last command may only test what the one before it printed.
         printing = (

@@ -41,7 +41,9 @@ _LEAST_OF_AN_ERROR = 0.02
 _MOST_LOOSE_LINES = 6
 _LONG_STRETCH = 20
 _MOST_PRINTS_OF_A_FAILURE = 5
-_WARNINGS_AS_ERRORS = lazy(r"(?i)warnings? (?:being )?(?:treated )?as errors?|too many warnings|max.warnings")
+_WARNINGS_AS_ERRORS = lazy(
+    r"(?i)warnings? (?:being )?(?:treated )?as errors?|too many warnings|max.warnings|\d violations?"
+)
 # What is added to a cause's log-odds in the choice of the one to name first. Most are rounded
 # from a conditional logistic regression on the corpus. The others were set by reading first lines.
 FITNESS = {

@@ -273,7 +273,7 @@ def _of_failure(
         if key and not (key.is_itemised or key.gives_no_reason)
         else 1
     )
-    at_fault = commands_at_fault(parsed, chances, key, has_failed=ranking.passed is False)
+    at_fault = commands_at_fault(parsed, chances, key, doubt)
     lines = FailureLines(parsed, chances, picks, options.level, listed, at_fault)
     settled = set(listed)
     lines.causes.add_causes([one for one in ranking.causes if one not in settled], key)
@@ -292,7 +292,7 @@ def _of_failure(
         from compactor.formats.log.rank.result_lines import add_tables
 
         add_tables(parsed, picks, gate.example.end)
-    if not (has_answer and parsed.structure.steps.service):
+    if not (has_answer and (parsed.structure.steps.service or at_fault)):
         from compactor.formats.log.rank.result_lines import add_spread
 
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)

@@ -117,10 +117,8 @@ def add_spread(parse: Parse, picks: Picks, has_answer: bool, has_lead: bool) -> 
     if has_answer and parse.structure.steps.service:
         return
     lines, commands = _spare_lines(parse), parse.structure.commands
-    if commands.is_a_script and not parse.structure.steps.service:
-        if not has_answer:
-            _add_ends_of_commands(parse, picks)
-        return
+    if commands.is_a_script and not (has_answer or parse.structure.steps.service):
+        _add_ends_of_commands(parse, picks)
     is_own = _are_own_prints(parse, lines) and not (has_answer and len(lines) > _MOST_PRINTS_BESIDE_AN_ANSWER)
     if is_own or not has_answer:
         _add_varied(parse, picks, lines, fills=not has_answer and (is_own or not has_lead))
@@ -185,7 +183,7 @@ def _add_ends_of_commands(parse: Parse, picks: Picks) -> None:
                 or picks.add([span.start], FILLER, -100, "as a command that ran", by_size=False)
             )
             if index not in picks:
-                order = -(nth + position / len(spans))
+                order = 1 + _MOST_OF_A_COMMAND - nth - position / len(spans)
                 picks.add(
                     [index], CONTEXT, order, "as the end of a command's output", needs=needs, by_size=False
                 )

@@ -33,6 +33,7 @@ TOOLS = (
         "pre-commit-failed-hook-then-pytest",
         ("\n- hook id: ",),
         title=r"\S[^\n]{0,100}\.\.\.Failed$",
-        noise=r"- (?:duration|hook id|exit code): ",
+        source=r"- hook id: ",
+        noise=r"- (?:duration|exit code): ",
     ),
 )
