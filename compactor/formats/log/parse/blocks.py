@@ -277,6 +277,8 @@ class _OpenBlock:
     def indented(self) -> bool | None:
         if not self._deeper:
             return None
+        if self._is_outdented_paragraph():
+            return False
         results = ("FAIL ", "--- FAIL", *(FAILED_TEST_STARTS if self._severity <= SUSPECT else ()))
         return self._titled or not (is_routine(self._text) or self._text.startswith(results))
 
@@ -353,6 +355,16 @@ class _OpenBlock:
         if not (self._titled or self._located) and is_prompt(self._log, self._index):
             return False
         return bool(_QUOTED.match(self._text)) and (self._level < ERROR or self._text[0] in "|^")
+
+    def _is_outdented_paragraph(self) -> bool:
+        """An error that is logged amid an indented report has nothing to do with the report's next part."""
+        log, second = self._log, self._head + 1
+        is_paragraph = self._index > self.last + 1 and self.last >= second and bool(log.bodies[second])
+        return (
+            is_paragraph
+            and not (self._titled or self._located)
+            and log.indent(self._index) < log.indent(second)
+        )
 
     def _stack_resumes(self) -> bool:
         """Whether the line is part of an exception's long message, after which its stack goes on."""
