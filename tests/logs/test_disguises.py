@@ -49,6 +49,16 @@ def test_a_green_run_after_a_failure_hides_nothing(key):
     assert case.lost(case.shrink(data, exit_code=1).text) == []
 
 
+# Nothing tells these from what a passing test may print, where its runner marks no start.
+LIKE_A_TESTS_OWN = {"gofmt-list-in-script", "ruby-exception-with-cause"}
+
+
+@pytest.mark.parametrize("key", sorted(FAILING.keys() - LIKE_A_TESTS_OWN))
+@pytest.mark.parametrize("green", ["mocha-pass-error-stacks", "rspec-pass-error-stack"])
+def test_a_green_run_that_marks_no_start_excuses_no_failure_before_it(key, green):
+    assert shrink(FAILING[key].data.rstrip(b"\n") + b"\n" + LOGS[green].data, tier="summary").ok is not True
+
+
 @pytest.mark.parametrize("key", ["cargo-build-errors", "jest-two-failures", "pip-install-build-failure"])
 @pytest.mark.parametrize(
     "prefix",

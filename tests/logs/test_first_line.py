@@ -1,7 +1,7 @@
 """The outcome, the tool and the cause that the summary gives are true."""
 
 import pytest
-from made_logs import jenkins, name, routine, summary_of
+from made_logs import github, github_step, jenkins, name, routine, summary_of
 from support import cases, shrink
 
 GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 200
@@ -17,6 +17,7 @@ GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 2
         ("12 passed in 0.10s\nKilled\n", False),
         ("12 passed in 0.10s\n+ ./deploy\n", None),
         ("12 passed in 0.10s\n=== test session starts ===\n", None),
+        pytest.param(f"{GREEN}{GREEN}12 passed in 0.10s\n", None, id="a run without a verdict"),
         ("1 failed, 11 passed in 0.10s\n12 passed in 0.10s\n", False),
         ("12 passed in 0.10s\nFAIL Required test coverage of 90% not reached.\n", False),
     ],
@@ -255,6 +256,8 @@ def test_an_error_that_ends_in_json_is_named_by_its_telling_fields():
         ("robot-compare-failure", "FAILED Robot Framework: 80 passed, 1 failed | status of order 1042"),
         ("make-symbol-diff", "FAILED --- symbols.txt +rates_debug_dump_table"),
         ("make-unknown-option", "log: 76 lines | make: unrecognized option '--keep-on'"),
+        ("cucumber-logged-errors", "FAILED 50 steps (1 failed, 49 passed) | lost a cent: 1998"),
+        ("ert-unexpected-result", "FAILED 29/75 shop-ledger-rounds (0.000112 sec)"),
         ("bats-failed-check", 'FAILED `@test "ledger rounds" { [ "$(printf %.0f 2.5)" -eq 3 ]; }\' failed'),
         (
             "go-timeout-among-parallel",
@@ -304,6 +307,14 @@ def test_a_count_of_skipped_tests_does_not_make_a_tally_routine():
     assert shrink(routine(300) + tally + routine(5)).ok is False
 
 
+def test_a_job_that_states_no_outcome_shows_the_errors_that_it_went_past():
+    output = shrink(
+        github(github_step("./report", f"{routine(200)}error: no token, so nothing was sent\n{routine(200)}"))
+    )
+    assert output.ok is None
+    assert "error: no token, so nothing was sent\n" in output.text
+
+
 def test_a_test_run_that_breaks_off_is_summed_up_by_its_last_line():
     summary = summary_of(shrink(GREEN + "tests/test_a.py::test_waits\n"))
     assert summary == "log: 202 lines | no verdict; ends with: tests/test_a.py::test_waits"
@@ -339,3 +350,34 @@ def test_a_count_of_violations_yields_to_the_warning_that_it_counts():
     ending = "Cart.swift:3:1: warning: Line is too wide (line_length)\n"
     ending += f"{routine(9)}Done linting! Found 1 violation, 0 serious in 48 files.\n"
     assert "Line is too wide" in summary_of(shrink(routine(300) + ending, exit_code=3))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "   FAILED  7/9  cart-rounds\n   FAILED  cart-rounds\n",
+        "==== cart-7.3 rounds FAILED\n==== cart-7.3 FAILED\n",
+    ],
+)
+def test_a_test_that_is_named_twice_is_one(rows):
+    assert " more" not in summary_of(shrink(routine(300) + rows, exit_code=1))
+
+
+def test_an_error_that_is_printed_far_more_often_than_tests_failed_is_not_the_cause():
+    logged = [f"ERROR: rejected the negative price -{n}\n{routine(9)}" for n in range(40)]
+    logged[9] += "    ASSERT FAILED: wanted silver, got bronze\n"
+    assert (
+        "wanted silver"
+        in summary_of(shrink("".join(logged) + "302 steps passed, 1 failed\n")).split(" | ")[1]
+    )
+
+
+def test_an_exception_under_frames_without_a_heading_is_the_message():
+    frames = '  File "/app/test_cart.py", line 9, in test_sum\n    assert total == 3\n'
+    log = f"{routine(300)}Failure in CartTests.test_sum\n{frames}AssertionError: 2 is not 3\n"
+    assert "AssertionError: 2 is not 3" in summary_of(shrink(log))
+
+
+def test_the_count_of_another_command_is_no_total_of_the_error():
+    log = f"+ ./styles\n{routine(300)}NameError: .shadow is undefined in a.less\n+ ./hints\n88 errors\n"
+    assert not summary_of(shrink(log)).startswith("FAILED 88 errors | NameError")

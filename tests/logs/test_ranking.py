@@ -234,3 +234,18 @@ def test_an_error_in_plain_text_comes_with_its_statement_and_its_detail():
 def test_a_leak_is_named_although_no_word_calls_it_an_error():
     leak = "==7== 96 bytes in 1 blocks are definitely lost in loss record 1\n==7==    at 0x1: load (m.c:3)\n"
     assert "definitely lost" in summary_of(shrink(routine(300) + leak + routine(100), exit_code=1))
+
+
+def test_what_only_the_failed_test_printed_is_shown_among_like_accounts():
+    def account(n, result, more=""):
+        return f"{result}: shop :: price_{n}\n# RUN: at line 1\n# executed command: ./price {n}\n{more}--\n"
+
+    accounts = [account(n, "PASS") for n in range(200)]
+    accounts[60] = account(60, "FAIL", "# .--- stdout\n" * 20 + "# | -band: hot\n# | +band: warm\n")
+    assert "# | -band: hot\n# | +band: warm\n" in shrink("".join(accounts), exit_code=1).text
+
+
+def test_the_output_that_a_driver_quotes_under_its_notice_is_shown():
+    quoted = "".join(f"  {name(n)} has {name(n * 31)} where {name(n * 17)} was\n" for n in range(100, 113))
+    log = f"{routine(200)}Running the tests in all.R failed.\nLast 13 lines of output:\n{quoted}"
+    assert quoted in shrink(log + routine(200), exit_code=1).text

@@ -16,6 +16,8 @@ from compactor.formats.log.watch import ErrorWatch
         ("Finished with 0 errors and no warnings", PLAIN),
         ("job done error=null failures: 0", PLAIN),
         ("No syntax errors detected in src/cart.php", PLAIN),
+        ("  8: close reports an error                     ok", ROUTINE),
+        ("handles a timeout         +++ OK, passed 200 tests.", ROUTINE),
         ("hint: to suppress this warning, call:", PLAIN),
         ("[         0 tests failed          ]", PLAIN),
         ("# ERROR: 0", PLAIN),

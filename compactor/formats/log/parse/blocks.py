@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.commands import is_prompt
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_routine
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
@@ -32,6 +33,7 @@ _HARMLESS = (
     "pass:",
     "ok:",
 )
+_INFORMATION = lazy(r"message [A-Z]+\d+:")
 _LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: ")
 # Conventions, refactorings and warnings, as Pylint and RuboCop mark them.
 _LINT_WARNING = lazy(r"[CRW](?:\d{4})?: ")
@@ -63,6 +65,7 @@ _QUOTED = lazy(
 )
 _MOST_BLANK_LINES = 2
 _LONGEST_MESSAGE = 12
+_MOST_PRINTS = 5
 
 
 class Block(Frozen):
@@ -124,7 +127,7 @@ def _diagnostic_severity(structure: LogStructure, index: int) -> int:
     has_column, said = structure.places.diagnostics[index]
     level = structure.severity(index)
     label = said.lstrip("[").lower()
-    if said.startswith(_NOTES) or label.startswith(_HARMLESS) or level == ROUTINE:
+    if said.startswith(_NOTES) or label.startswith(_HARMLESS) or _INFORMATION.match(said) or level == ROUTINE:
         return PLAIN
     if structure.log.tags.get(index) == LOGGED or _LINT_ERROR.match(said):
         return ERROR
@@ -277,7 +280,7 @@ class _OpenBlock:
     def indented(self) -> bool | None:
         if not self._deeper:
             return None
-        if self._is_outdented_paragraph():
+        if self._resumes_a_report():
             return False
         results = ("FAIL ", "--- FAIL", *(FAILED_TEST_STARTS if self._severity <= SUSPECT else ()))
         return self._titled or not (is_routine(self._text) or self._text.startswith(results))
@@ -356,15 +359,16 @@ class _OpenBlock:
             return False
         return bool(_QUOTED.match(self._text)) and (self._level < ERROR or self._text[0] in "|^")
 
-    def _is_outdented_paragraph(self) -> bool:
-        """An error that is logged amid an indented report has nothing to do with the report's next part."""
+    def _resumes_a_report(self) -> bool:
+        """An error that is logged amid an indented report has nothing to do with its next paragraph."""
         log, second = self._log, self._head + 1
         is_paragraph = self._index > self.last + 1 and self.last >= second and bool(log.bodies[second])
-        return (
-            is_paragraph
-            and not (self._titled or self._located)
-            and log.indent(self._index) < log.indent(second)
-        )
+        if not is_paragraph or self._titled or self._located:
+            return False
+        is_refrain = self._structure.prints[
+            without_digits(self._opener)
+        ] > _MOST_PRINTS and self._places.frames.keys().isdisjoint(range(second, self._index))
+        return is_refrain or log.indent(self._index) < log.indent(second)
 
     def _stack_resumes(self) -> bool:
         """Whether the line is part of an exception's long message, after which its stack goes on."""

@@ -35,7 +35,8 @@ _LOGGED_STARTS = ('{"', "level=", "INFO", "DEBUG")
 _CLOSING_LINES = 3
 _FARTHEST_TITLE = 8
 _MOST_TALLIES = 50
-_TURNS = ("started", "passed", "failed", "excused")
+_ENDS = ("started", "passed", "failed")
+_TURNS = (*_ENDS, "excused")
 _WHOLE_RUNS = ("task", "job", "build", "run", "step", "script", "command", "test")
 
 
@@ -71,6 +72,7 @@ class Marks:
     owners    as in `Tool`
     build_sections  the sections in which a build tool tells of its failure, which are no tests
     suites    by index, the name of the group of tests that starts there
+    has_open_run  a test runner started, and gave no verdict
     usages    by the index of its heading, the lines of a program's help
     named     the tools that are surely the ones that they seem to be
     """
@@ -87,6 +89,7 @@ class Marks:
         self.named = {tool for tool in tools if not tool.proof or signs.intersection(tool.proof)}
         self.margin = next((tool.margin for tool in tools if tool.margin), "")
         self._quoted: set[int] = set()
+        self.has_open_run = False
         found: dict[str, set[int]] = {role: set() for role in ROLES}
         for tool in tools:
             self._read_tool(tool, found)
@@ -131,6 +134,9 @@ class Marks:
                 self.verdicts[index] = Verdict(
                     index=index, passed=role == "passed", quote=quote, tool=tool, is_total=bool(groups)
                 )
+        turns = [role for index, role, _ in lines if role in _ENDS and index not in self._quoted]
+        is_open = any(role == following == "started" for role, following in pairwise([*turns, "started"]))
+        self.has_open_run = self.has_open_run or (tool.counts_tests and is_open)
         if tool.owners:
             self.owners |= tool.owners(self._log.find)
 

@@ -109,6 +109,15 @@ def is_routine(text: str) -> bool:
     return bool(_ROUTINE_WORDS.search(text, 0, JUDGED_WIDTH) or (text[:1] == "[" and _PROGRESS.match(text)))
 
 
+def routine_form(text: str) -> str:
+    """What makes a line routine, which is the same for one tool's lines. Empty if it is not."""
+    if not is_routine(text):
+        return ""
+    return next(filter(text.startswith, _ROUTINE_STARTS), "") or next(
+        filter(text.endswith, _ROUTINE_ENDS), "word"
+    )
+
+
 def severity(line: str, finder: WordFinder | None = None) -> int:
     """`finder` is the alarm finder, narrowed to the line's log."""
     text = line.strip()[:JUDGED_WIDTH]

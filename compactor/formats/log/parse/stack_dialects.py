@@ -21,6 +21,7 @@ class Dialect:
     links            lines that join one exception of a chain to the next
     headers          lines that start another stack of the same error
     fatal            parts of the first line of an error that ends the process
+    grave            parts of a line in or just below an error that passing tests seldom print
     """
 
     def __init__(
@@ -38,11 +39,12 @@ class Dialect:
         links: tuple[str, ...] = (),
         headers: tuple[str, ...] = (),
         fatal: tuple[str, ...] = (),
+        grave: tuple[str, ...] = (),
     ) -> None:
         self.name, self.sample, self.signs, self.frame, self.filler = name, sample, signs, frame, filler
         self.outermost_first, self.companion = outermost_first, companion
         self.openings, self.announcement, self.links, self.headers = openings, announcement, links, headers
-        self.fatal = fatal
+        self.fatal, self.grave = fatal, grave
 
 
 # Where two patterns fit a line, the earlier one names its dialect.
@@ -88,6 +90,7 @@ DIALECTS = (
             "Direct leak", "SUMMARY: ",
         ),
         fatal=("Sanitizer", "terminate called", "Segmentation fault", " Killed ", "core dumped"),
+        grave=(": runtime error: ", "   at 0x"),
     ),
     Dialect(
         "PHP", "php-fatal-type-error", (".php",), rf"#\d+ +\S{{1,300}}\(\d|{FILE}(?<=\.php):\d+$",
@@ -121,6 +124,7 @@ DIALECTS = (
     Dialect(
         "Node", "node-cause-chain", (" at ", "\tat ", "❯ "), r"at \S|❯ [^\n]{1,300}:\d+:\d",
         filler=r"\.\.\. \d+ lines|Node\.js v\d", headers=("Call Stack", "Require stack:"),
+        grave=("Node.js v",),
     ),
 )
 # fmt: on
@@ -129,6 +133,7 @@ OPENINGS = tuple(text for dialect in DIALECTS for text in dialect.openings)
 LINKS = tuple(text for dialect in DIALECTS for text in dialect.links)
 HEADERS = tuple(text for dialect in DIALECTS for text in dialect.headers)
 FATAL_SIGNS = tuple(text for dialect in DIALECTS for text in dialect.fatal)
+GRAVE_SIGNS = (*FATAL_SIGNS, *(text for dialect in DIALECTS for text in dialect.grave))
 
 
 def opens_stack(body: str) -> bool:

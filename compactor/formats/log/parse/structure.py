@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import cached_property
+
+from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.commands import Commands
 from compactor.formats.log.parse.marks import Marks
 from compactor.formats.log.parse.places import Places
@@ -50,6 +54,11 @@ class LogStructure:
         self.ignored = set(steps.echoed)
         if options.rules:
             self.ignored.update(index for index, text in enumerate(log.texts) if options.rules.drops(text))
+
+    @cached_property
+    def prints(self) -> Counter[str]:
+        """By its text without digits, how often an alarming line is printed."""
+        return Counter(without_digits(self.log.bodies[index]) for index in self.severities)
 
     def severity(self, index: int) -> int:
         return self.severities.get(index, PLAIN)

@@ -36,6 +36,11 @@ _MOST_PLAIN_ERRORS = 3
 _CLOSE = 3.0
 # A compiler's error with less than this share of the best line's chance is one that the build went past.
 _GONE_PAST = 0.05
+_NO_RUNNER_UP = UNFIT | {
+    "a warning",
+    "the run went on after it",
+    "printed far more often than anything failed",
+}
 _COUNT_OF_NONE = lazy(r"\W*\w+ ?: +0$")
 # After one of these a compiler loses its way, so the errors that follow are fallout.
 DERAILING = (
@@ -109,7 +114,7 @@ def runner_up(
     unfit = {
         index
         for one in ranked
-        if one.is_itemised or {"a warning", "the run went on after it", *UNFIT}.intersection(one.traits)
+        if one.is_itemised or _NO_RUNNER_UP.intersection(one.traits)
         for member in one.cause.members
         for index in member.message
     }

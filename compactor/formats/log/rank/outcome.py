@@ -10,8 +10,8 @@ from itertools import islice, pairwise
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST
 from compactor.formats.log.parse.findings import is_of_a_probe, says_ignored, was_ignored
 from compactor.formats.log.parse.results import is_failing_last_word, is_notice
-from compactor.formats.log.parse.severity import is_routine
-from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, opens_stack
+from compactor.formats.log.parse.severity import is_routine, routine_form
+from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, GRAVE_SIGNS, opens_stack
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
 from compactor.formats.log.scan.messages import exception_in
@@ -30,6 +30,7 @@ _LAST_WORDS = 6
 # An exception that is printed without its stack may be followed by this many lines of advice.
 _LAST_ADVICE = 20
 _MOST_TRAILING_BLANKS = 60
+_FARTHEST_PASS = 40
 # A tool says no more than this after its verdict, tables aside. More is some other command's output.
 _AFTERWORD = 12
 # A check that fails this close before a passing verdict is a gate on the same run.
@@ -185,7 +186,11 @@ class _Run:
     def is_clean(self) -> bool:
         """Whether nothing that could be a failure stands before the passing run, in it, or after it."""
         structure, passed_at = self._structure, self._passed_at
-        if structure.marks.stopped or any(start > passed_at for start in self._starts):
+        if (
+            structure.marks.stopped
+            or structure.marks.has_open_run
+            or any(start > passed_at for start in self._starts)
+        ):
             return False
         if any(map(self._may_be_a_failure, self.findings)):
             return False
@@ -210,15 +215,30 @@ class _Run:
         if not self._is_in_a_passing_run(found.head):
             return True
         # A runner that marks no start may have begun only after this.
+        ending = self._verdict_after(found.head)
         since = self._passing_since(found.head)
-        is_marked = since in self._structure.marks.starts
-        has_begun = is_marked or any(
-            is_routine(body.strip()) for body in self._log.bodies[since : found.head]
+        if since in self._structure.marks.starts:
+            return False
+        if found.kind == TEST:
+            return True
+        has_column = self._structure.places.diagnostics.get(found.head, (False, ""))[0]
+        is_lint = found.kind == DIAGNOSTIC and (has_column or bool(found.rule))
+        lines = self._log.bodies[found.start : found.end + _GATE_DISTANCE]
+        is_crash = any(sign in line[:200] for line in lines for sign in GRAVE_SIGNS)
+        is_failure = (
+            self._is_grave(found) or is_lint or is_crash or (found.severity >= ERROR and not found.has_stack)
         )
-        is_lint = found.kind == DIAGNOSTIC and bool(found.rule)
-        return not has_begun and (
-            self._is_grave(found) or is_lint or (found.severity >= ERROR and not found.has_stack)
+        return is_failure and not (ending and self._has_begun(range(since, found.head), ending.index))
+
+    def _has_begun(self, before: range, end: int) -> bool:
+        """Whether a test has passed in these lines, as against another tool that made progress."""
+        bodies = self._log.bodies
+        forms = (
+            routine_form(bodies[at].strip())
+            for at in range(end - 1, max(before.start, end - _FARTHEST_PASS) - 1, -1)
         )
+        last = next(filter(None, forms), None)
+        return any(routine_form(bodies[at].strip()) == last for at in before)
 
     def _is_in_a_passing_run(self, index: int) -> bool:
         following = self._verdict_after(index)

@@ -338,7 +338,7 @@ def _of_passing_run(ranking: Ranking, picks: Picks) -> Ranking:
 
     parsed = ranking.parse
     totals = leading_totals(parsed, passed=True, error=None) if ranking.passed else None
-    add_passing_run(parsed, picks)
+    add_passing_run(parsed, picks, is_sure=bool(ranking.passed))
     add_spread(
         parsed,
         picks,

@@ -11,7 +11,7 @@ from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import news, said
-from compactor.formats.log.scan.levels import FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
+from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
 from compactor.matching.patterns import lazy
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, VERDICT
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _MOST_VERDICTS = 3
 # A job installs and builds much that is not its own, and warns of that too.
 _MOST_WARNINGS, _MOST_WARNINGS_OF_A_JOB = 4, 2
+_MOST_ERRORS_GONE_PAST = 2
 _TOTALS_NEARBY = 2
 _LONGEST_TOTALS = 100
 # More stacks than this are what passing tests print as a matter of course.
@@ -58,14 +59,18 @@ _MOST_RARE = 20
 _AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
 
 
-def add_passing_run(parse: Parse, picks: Picks) -> None:
-    """Its totals, its warnings by kind, and the tables that it ends with."""
+def add_passing_run(parse: Parse, picks: Picks, is_sure: bool) -> None:
+    """Its totals, its warnings by kind, and the tables that it ends with. Unless it `is_sure`, its errors."""
     structure = parse.structure
     _add_verdicts(parse, picks)
     for cause in parse.causes:
         found = cause.members[0]
         if found.severity == FATAL and logged_level(structure.content(found.head)) == FATAL:
             _add_cause(parse, picks, cause, CAUSE, 1 / cause.count, "since it calls itself fatal")
+    errors = (cause for cause in reversed(parse.causes) if cause.members[0].severity >= ERROR)
+    own = (cause for cause in errors if structure.steps.zones[cause.members[0].head] == FOREGROUND)
+    for cause in () if is_sure else islice(own, _MOST_ERRORS_GONE_PAST):
+        _add_cause(parse, picks, cause, EVIDENCE, 1, "as one of the last errors that the job went past")
     # Of equally common ones, the later are likelier to be of the run itself than of its set-up.
     warnings = sorted(
         (cause for cause in reversed(parse.causes) if cause.members[0].is_warning), key=lambda one: -one.count
