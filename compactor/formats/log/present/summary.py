@@ -174,7 +174,9 @@ def _worklist_fact(lists: CauseLists, stated: str, is_capped: bool) -> str:
     members = [found for one in lists.all_errors for found in one.cause.members]
     noun = "warning" if all(found.is_warning for found in members) else "error"
     count = max(lists.stated, sum(one.cause.count for one in lists.all_errors))
-    files = counted(len({found.place[0] for found in members if found.place}), "file")
+    file_count = len({found.place[0] for found in members if found.place})
+    # Each file has an error, so a smaller total is that of one compilation among several.
+    stated, files = "" if 0 < lists.stated < file_count else stated, counted(file_count, "file")
     is_short = is_capped or count > len(members)
     total = stated or "at least " * (is_capped and not lists.stated) + counted(count, noun)
     total += f", with {noun}s" * ("warning" in stated and noun == "error")

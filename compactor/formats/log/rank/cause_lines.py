@@ -114,6 +114,12 @@ class CauseLines:
             lines, rank, chance, reason, states_error=is_error, similar=(similar, found.message[-1])
         )
 
+    def add_accounts(self, one: RankedCause) -> None:
+        """Of failed tests whose results come without a message."""
+        for member in one.cause.members[:_MOST_ACCOUNTS] if one.example.is_bare else ():
+            for nth, index in enumerate(filter(self._picks.is_new, self._account_of(member))):
+                self._picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what a failed test printed")
+
     def _without_refrains(self, causes: list[RankedCause], key: RankedCause | None) -> list[RankedCause]:
         """Of unlikely errors that differ only in a name, a few stand for all."""
         families = self._parse.scan.words.families
@@ -183,9 +189,7 @@ class CauseLines:
     def _add_surroundings(self, one: RankedCause, core: Pick) -> None:
         """What the parser did not take for a part of the finding, since it does not know the tool."""
         picks, found = self._picks, one.example
-        for member in one.cause.members[:_MOST_ACCOUNTS] if found.is_bare else ():
-            for nth, index in enumerate(filter(picks.is_new, self._account_of(member))):
-                picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what follows the failed test's name")
+        self.add_accounts(one)
         if (heading := self._heading_above(found)) is not None and picks.is_new(heading):
             picks.add([heading], EVIDENCE, one.chance / 2, "as the heading above a failure", needs=core)
         for index in filter(picks.is_new, self._rest_of_its_list(found)):
@@ -268,16 +272,15 @@ class CauseLines:
         return None if found.title else next((at for at in ruled if says_something(bodies[at])), None)
 
     def _account_of(self, found: LogFinding) -> list[int]:
-        """Of a test that has only a result: what it alone printed up to the next pass, and later."""
+        """What it alone printed between the results around it, and what follows its name further down."""
         words, bodies = self._parse.scan.words, self._log.bodies
         below = range(found.end, min(len(bodies), found.end + _FARTHEST_RESULT))
-        end = next((index for index in below if is_routine(bodies[index].strip())), found.end)
-        own = [
-            at
-            for at in said(self._parse, range(found.end, end))
-            if words.counts[words.templates[at]] <= _MOST_ITEMISED
-        ]
-        return own + self._under_its_name(found)
+        above = range(found.start - 1, max(-1, found.start - _FARTHEST_RESULT), -1)
+        own = []
+        for side in (below, above):
+            length = next((nth for nth, at in enumerate(side) if is_routine(bodies[at].strip())), 0)
+            own += [at for at in side[:length] if words.counts[words.templates[at]] <= _MOST_ITEMISED]
+        return said(self._parse, own) + self._under_its_name(found)
 
     def _under_its_name(self, found: LogFinding) -> list[int]:
         """A runner that gives only a test's result as it goes tells more further down, under its name."""

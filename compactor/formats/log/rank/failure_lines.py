@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.commands import last_prompt
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
+from compactor.formats.log.parse.compared import is_changed_line
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, TEST, core_lines
 from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND, Step
@@ -67,6 +68,7 @@ _MOST_STEP_LINES = 300
 # A failed step with fewer lines may only check what the one before it did.
 _FEWEST_STEP_LINES = 4
 _MOST_GAP_LINES = 4
+_MOST_CHANGED = 8
 _MOST_RECAPS = 3
 _WORDS_OF_A_RESULT = 4
 _FARTHEST_PROMPT = 30
@@ -125,7 +127,7 @@ class FailureLines:
                     "for its chance" if chance >= self._least else "for its chance, given where it stands"
                 )
                 is_error = index in self._structure.severities
-                lines = [at for at in with_its_function(self._parse, index) if at not in picks]
+                lines = [at for at in self._with_its_fellows(index, found) if at not in picks]
                 core = picks.add(lines, EVIDENCE, chance, reason, needs=core, states_error=is_error)
             if core and (chance >= PLAUSIBLE or self._structure.severity(index) >= SUSPECT):
                 self.causes.add_announced(index, core, chance)
@@ -251,6 +253,18 @@ class FailureLines:
     def _is_own(self, index: int) -> bool:
         is_at_fault = self._at_fault is None or self._structure.commands.start_of(index) in self._at_fault
         return is_at_fault and self._structure.steps.zones[index] == FOREGROUND
+
+    def _with_its_fellows(self, index: int, found: LogFinding | None) -> list[int]:
+        """Of a diff, the removed lines without the added ones would tell of another change."""
+        bodies = self._log.bodies
+        if not (found and found.kind == DIFF and is_changed_line(bodies[index].strip())):
+            return with_its_function(self._parse, index)
+        sides = range(index - 1, found.head + 1, -1), range(index + 1, found.end)
+        near = (
+            takewhile(lambda at: bodies[at].lstrip().startswith(("+", "-")), side[:_MOST_CHANGED])
+            for side in sides
+        )
+        return sorted({index, *chain(*near)})
 
     def _adds_something(self, index: int, found: LogFinding | None) -> bool:
         if not self._picks.is_new(index) or found in self.causes.covered or index in self._structure.ignored:

@@ -7,6 +7,7 @@ from math import log
 
 from compactor.formats.log.parse.finding_record import (
     DIAGNOSTIC,
+    DIFF,
     MESSAGE,
     STACK,
     TEST,
@@ -58,6 +59,7 @@ FITNESS = {
     "an exception or a crash": 0.6,
     "the last word before a notice": 1.2,
     "printed more than once": 0.6,
+    "a diff": 1.0,
     "a well-known cause": 0.6,
     "advice": -0.5,
     "after a failing verdict": -0.6,
@@ -83,6 +85,7 @@ FITNESS = {
 _LEAST_CHANCES = {
     "a runner's failed test": PLAUSIBLE,
     "a failed test": PLAUSIBLE / 2,
+    "a diff": PLAUSIBLE / 5,
     "a warning, where warnings fail the run": PLAUSIBLE,
     "the last word before a notice": PLAUSIBLE / 10,
 }
@@ -302,6 +305,7 @@ class Judge:
                 for index in self._failing[:1]
                 if index < found.head
             ),
+            "a diff": found.kind == DIFF,
             "a tool's verdict": found.head in self._structure.marks.verdicts,
             "one of many like lines": is_message
             and (cause.count == 1 or found.severity < ERROR)

@@ -94,7 +94,9 @@ def cause_lists(
         rank = VERDICT if one is key or (found in first and nth < _FEW_CAUSES) else CAUSE
         entry = ListedCause(ranked=one, rank=rank, is_leading=is_leading)
         if nth < _MOST_IN_DETAIL:
-            details = _details(parse, chances, one, least, is_few=len(errors) <= 2 * _FEW_CAUSES)
+            details = _details(
+                parse, chances, one, least, is_few=one is key or len(errors) <= 2 * _FEW_CAUSES
+            )
             wordings = _first_wordings(parse, one, first) or _wordings(parse, chances, one, least)
             entry = entry.replace(details=details, wordings=wordings)
         listed.append(entry)

@@ -277,6 +277,8 @@ def _of_failure(
     lines = FailureLines(parsed, chances, picks, options.level, listed, at_fault)
     settled = set(listed)
     lines.causes.add_causes([one for one in ranking.causes if one not in settled], key)
+    for one in listed:
+        lines.causes.add_accounts(one)
     lines.add_verdicts(totals.lines if totals else (), bool(lists), has_failed=ranking.passed is False)
     lines.add_commands(key)
     needed = lines.add_likely_lines(doubt)
