@@ -381,3 +381,9 @@ def test_an_exception_under_frames_without_a_heading_is_the_message():
 def test_the_count_of_another_command_is_no_total_of_the_error():
     log = f"+ ./styles\n{routine(300)}NameError: .shadow is undefined in a.less\n+ ./hints\n88 errors\n"
     assert not summary_of(shrink(log)).startswith("FAILED 88 errors | NameError")
+
+
+def test_a_message_that_breaks_off_after_a_preposition_goes_on():
+    error = 'CMake Error in CMakeLists.txt:\n  Found a relative path in the includes of\n  "cart":\n\n'
+    summary = summary_of(shrink(f"{routine(300)}{error}-- Configuring incomplete, errors occurred!\n"))
+    assert 'includes of "cart"' in summary

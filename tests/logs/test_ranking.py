@@ -249,3 +249,16 @@ def test_the_output_that_a_driver_quotes_under_its_notice_is_shown():
     quoted = "".join(f"  {name(n)} has {name(n * 31)} where {name(n * 17)} was\n" for n in range(100, 113))
     log = f"{routine(200)}Running the tests in all.R failed.\nLast 13 lines of output:\n{quoted}"
     assert quoted in shrink(log + routine(200), exit_code=1).text
+
+
+def test_a_diff_far_from_the_end_is_shown_with_both_sides():
+    change = "-    size=size, kind=kind\n+    size=size,\n+    kind=kind,\n"
+    diff = f"--- a/cart.py\n+++ b/cart.py\n@@ -1,2 +1,3 @@\n call(\n{change}"
+    assert change in shrink(routine(200) + diff + routine(200), exit_code=1).text
+
+
+def test_what_a_listed_test_printed_before_its_result_is_shown():
+    rows = [f"PASS {name(n)} works\n" for n in range(100, 400)]
+    for n in range(20, 140, 20):
+        rows[n] = f"001+ {name(n * 13)} rows are left over\nFAIL {name(n)} empties the pool\n"
+    assert f"001+ {name(260)} rows are left over" in shrink("".join(rows), exit_code=1).text

@@ -142,3 +142,20 @@ def test_a_librarys_source_in_a_pytest_traceback_is_left_out():
     assert "read('a.csv')" in text
     assert "FileNotFoundError: a.csv" in text
     assert "unable to read" not in text
+
+
+def test_one_compilations_total_is_not_given_for_the_errors_of_all():
+    def compilation(files):
+        errors = "".join(f"{name(n)}.java:{n}: error: cannot find {name(n * 7)}\n" for n in files)
+        return f"{errors}{len(files)} error{'s' * (len(files) > 1)}\n{routine(150)}"
+
+    summary = summary_of(shrink(compilation(range(100, 120)) + compilation([300]), exit_code=1))
+    assert "21 errors in 21 files" in summary
+
+
+def test_one_tools_total_does_not_stand_before_anothers_errors():
+    style = "".join(f"shop/{name(n)}.py:{n}:81: E501 Line too long\n" for n in range(100, 123))
+    types = "shop/a.py:3: error: Too few  [call-arg]\nFound 1 error in 1 file (checked 9 source files)\n"
+    summary = summary_of(shrink(f"{routine(200)}{style}lint....Failed\n{types}types....Failed\n"))
+    assert "23x" in summary
+    assert "Found 1 error" not in summary

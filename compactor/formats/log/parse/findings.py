@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from compactor.formats.log.parse.structure import LogStructure
     from compactor.formats.log.parse.test_runs import TestRun
 
-# As Autoconf, CMake and Meson name them.
-_PROBE_FILES = ("conftest.c", "/TryCompile-", "/CMakeTmp/", "/cmTC_", "meson-private/tmp")
+# As Autoconf, distutils, CMake and Meson name them.
+_PROBE_FILES = ("conftest.c", "_configtest.", "/TryCompile-", "/CMakeTmp/", "/cmTC_", "meson-private/tmp")
 _LONGEST_PROBE = 3
 _NUMBER = lazy(r"[:,]\d+")
 _IGNORED = lazy(

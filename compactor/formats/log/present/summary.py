@@ -145,6 +145,9 @@ def _totals_fact(ranking: Ranking) -> str:
     is_idle = (tool is None or tool.drives or not totals.verdict.is_total) and not failures_in(quote)
     if ranking.key and (is_idle or totals.verdict.index == ranking.key.example.head):
         return ""
+    # Fewer errors than the key alone has are those of another tool.
+    if ranking.key and ranking.key.example.rule and 0 < failures_in(quote) < ranking.key.cause.count:
+        return ""
     return name + quote
 
 
