@@ -109,6 +109,7 @@ class RankedCause(Frozen):
     traits       those of `FITNESS` that it has
     is_itemised  each member is a thing of its own to fix, as against one more print of an error
     is_loose     the parser made no finding of it
+    adds_up      the parser found as many failed tests as its runner counts
     """
 
     cause: Cause
@@ -119,11 +120,15 @@ class RankedCause(Frozen):
     reason: str = ""
     is_itemised: bool = False
     is_loose: bool = False
+    adds_up: bool = False
 
     @property
     def is_surely_an_item(self) -> bool:
-        """A failed test that no runner has marked or counted may be only a line that looks like one."""
-        return self.is_itemised and not self.example.is_bare and "a failed test" not in self.traits
+        """A failed test that no runner has marked may be only a line that looks like one."""
+        found = self.example
+        return (
+            self.is_itemised and not found.is_bare and (found.kind != TEST or found.is_marked or self.adds_up)
+        )
 
     @property
     def gives_no_reason(self) -> bool:
@@ -163,6 +168,7 @@ class Judge:
         self._errors = [index for index in own if not is_in_a_passing_run(parse, index)]
         self._failing = sorted(index for index, one in structure.marks.verdicts.items() if not one.passed)
         self._ends = sorted({*self._failing, *(found.head for found in errors if found.severity == FATAL)})
+        self._test_count = sum(found.kind == TEST for found in parse.findings)
         self._reasons = structure.marks.aborted.union(*(step.marks for step in structure.steps.failed))
         exits = (index for index in self._failing if structure.marks.verdicts[index].is_exit)
         self._last_words = {
@@ -201,7 +207,10 @@ class Judge:
         if example.severity >= ERROR and UNFIT.isdisjoint(traits) and "gives no reason" not in traits:
             chance = max(chance, _LEAST_OF_AN_ERROR)
         fitness = log(chance / (1 - chance)) + sum(map(FITNESS.__getitem__, traits))
-        return RankedCause(cause=cause, example=example, chance=chance, fitness=fitness, traits=traits)
+        adds_up = "a runner's failed test" in traits and self._stated_after(example) == self._test_count
+        return RankedCause(
+            cause=cause, example=example, chance=chance, fitness=fitness, traits=traits, adds_up=adds_up
+        )
 
     def loose_causes(self) -> list[Cause]:
         """The model's best lines that lie in no finding."""
@@ -261,12 +270,10 @@ class Judge:
         later = self._failing[bisect_left(self._failing, found.head) :][:1]
         return any("test" in self._structure.marks.verdicts[index].quote for index in later)
 
-    def _outnumbers_failures(self, cause: Cause) -> bool:
-        """Then most tests that print it passed."""
-        last = cause.members[-1].head
-        later = self._failing[bisect_left(self._failing, last) :][:1]
-        stated = sum(failures_in(self._structure.marks.verdicts[index].quote) for index in later)
-        return 0 < stated < cause.count / _MOST_PRINTS_OF_A_FAILURE
+    def _stated_after(self, found: LogFinding) -> int:
+        """How many failures the next failing verdict counts; 0 if it gives no number."""
+        later = self._failing[bisect_left(self._failing, found.head) :][:1]
+        return sum(failures_in(self._structure.marks.verdicts[index].quote) for index in later)
 
     def _precedes_failing_commands(self, found: LogFinding) -> bool:
         """Whether the script went on after it, up to a command with a failing verdict or a crash."""
@@ -343,7 +350,8 @@ class Judge:
             "in a step that did not fail": zone != FOREGROUND,
             "in a later failed step": zone == FOREGROUND and 0 < nth < len(self._structure.steps.failed),
             "printed over and over": found in self._floods,
-            "printed far more often than anything failed": is_message and self._outnumbers_failures(cause),
+            "printed far more often than anything failed": is_message
+            and 0 < self._stated_after(cause.members[-1]) < cause.count / _MOST_PRINTS_OF_A_FAILURE,
             "in a run that passed": is_in_a_passing_run(self._parse, found.head)
             and "overage" not in found.said,
             "does not stand": found in self._excused,
