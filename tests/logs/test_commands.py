@@ -58,3 +58,9 @@ def test_a_step_that_passed_adds_nothing_to_a_failed_step_that_speaks_for_itself
         github_step("./lint", "README.md has a line of 91 characters\n", 1),
     )
     assert "from this machine" not in shrink(job).text
+
+
+@pytest.mark.parametrize(("echo", "after"), [("$ ./hints || true", ""), ("+ ./hints", "+ true\n")])
+def test_a_command_that_may_fail_fails_no_run(echo, after):
+    hints = "src/a.c:3:1: error: expected ';'\n1 error\n"
+    assert shrink(f"+ ./fetch\n{routine(300)}{echo}\n{hints}{after}+ ./pack\n{routine(9)}").ok is None

@@ -135,3 +135,9 @@ def test_a_services_own_events_keep_their_levels_although_each_message_ends_a_li
     events = [{"level": "info", "ts": 1772618400 + n, "msg": f"served {name(n)}\n"} for n in range(300)]
     events[200] |= {"level": "error", "msg": "disk is gone\n"}
     assert "1 error, 299 info" in summary_of(shrink("".join(f"{json.dumps(one)}\n" for one in events)))
+
+
+def test_a_tests_result_in_brackets_is_no_programs_name():
+    rows = [f"[pass] {name(n)} reports its error\n    as text\n" for n in range(100, 400)]
+    rows[40] = "[fail] entities are read\n"
+    assert "[fail] entities are read" in summary_of(shrink("".join(rows), exit_code=1))

@@ -387,3 +387,18 @@ def test_a_message_that_breaks_off_after_a_preposition_goes_on():
     error = 'CMake Error in CMakeLists.txt:\n  Found a relative path in the includes of\n  "cart":\n\n'
     summary = summary_of(shrink(f"{routine(300)}{error}-- Configuring incomplete, errors occurred!\n"))
     assert 'includes of "cart"' in summary
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Elapsed time: 2.49 sec.\nexit code: 1\n", "ERROR: All 15 tests were run,\n1 failed unexpectedly.\n"],
+)
+def test_a_runners_closing_words_are_not_the_cause(ending):
+    log = f"{routine(200)}  4: fetch a record     FAILED (fetch.at:20)\n{routine(40)}{ending}"
+    assert "fetch a record" in summary_of(shrink(log))
+
+
+def test_a_diff_is_named_by_its_change_and_not_by_its_index_line():
+    diff = "diff --git a/a.c b/a.c\nindex fb33605..d9bcd43 100644\n"
+    diff += "--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-f( )\n+f()\n"
+    assert "--- a/a.c -f( ) +f()" in summary_of(shrink(routine(300) + diff, exit_code=1))

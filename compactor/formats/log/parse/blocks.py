@@ -142,6 +142,11 @@ def _start(structure: LogStructure, head: int, severity: int, floor: int) -> int
     start = index = head
     if head in structure.marks.titles and head > floor and _TAP_NAME.match(log.bodies[head - 1]):
         return head - 1
+    if head in places.placed_above:
+        return max(floor, places.placed_above[head])
+    if head in places.diffs:
+        above = range(head - 1, max(floor, head - _LONGEST_LEAD) - 1, -1)
+        return next((at for at in above if log.bodies[at].startswith("diff ")), head)
     is_placed = head in places.diagnostics
     points_up = log.bodies[index].lstrip().startswith("^")
     while index > floor and log.follows(index) and start - index < _LONGEST_LEAD:

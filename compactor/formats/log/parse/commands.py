@@ -27,7 +27,7 @@ class Commands:
 
     def __init__(self, log: LogLines, alarmed: Iterable[int], steps: Iterable[int]) -> None:
         """`alarmed` are the lines with an alarm word, and `steps` those at which a job's steps start."""
-        self._size = len(log)
+        self._bodies, self._size = log.bodies, len(log)
         echoes = (index for index, _ in log.find(r"[$+] |#!/") if _starts_a_command(log, index))
         short = (index for index in alarmed if len(log.bodies[index]) <= _LONGEST_EXIT)
         exits = {index: found[1] for index in short if (found := _ONLY_AN_EXIT.match(log.bodies[index]))}
@@ -45,6 +45,14 @@ class Commands:
     def span_of(self, index: int) -> range:
         nth = bisect_right(self.starts, index)
         return range(self.starts[nth - 1], self.starts[nth] if nth < len(self.starts) else self._size)
+
+    def may_fail(self, index: int) -> bool:
+        """Whether the script says that this line's command may fail. A trace shows the `true` below it."""
+        span = self.span_of(index)
+        is_told = self._bodies[span.start].startswith(("$ ", "+ ")) and self._bodies[span.start].endswith(
+            ("|| true", "|| :")
+        )
+        return is_told or self._bodies[span.stop : span.stop + 1] == ["+ true"]
 
     def spans(self) -> list[range]:
         return list(map(range, self.starts, [*self.starts[1:], self._size]))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # A runner's word on one test, before or after the test's name.
 _TEST_RESULT = lazy(
-    r"(?:• |\[ *)?(?:FAIL(?:ED)?|Failure|Test Failed)\b[ :\]]"
+    r"(?:[•─-]+ |\[ *)?(?:FAIL(?:ED)?|Failure|Test Failed)\b[ :\]\[]"
     r"|.*(?:[ .\[]FAIL(?:ED)?(?: \*\*\*|\]| \(\S+:\d+\))?|\.\.\. ?\*?failed\*?| \[E\]"
     r"|(?:\.\.\. ?|\S  +)ERROR)$"
 )
@@ -171,7 +171,7 @@ class _Dissection:
             return TEST
         if head in places.diffs:
             return DIFF
-        if head in places.diagnostics or head + 1 in places.arrows:
+        if head in places.diagnostics or head + 1 in places.arrows or head in places.placed_above:
             return STACK if self._has_stack and head not in places.row_headings else DIAGNOSTIC
         if self._block.severity >= LOGGED and self._names_a_test():
             return TEST
@@ -286,6 +286,8 @@ class _Dissection:
 
     def _where(self, message_line: int) -> int | None:
         structure, places = self._structure, self._places
+        if self._head in places.placed_above:
+            return places.placed_above[self._head]
         announced = [index for index in self._lines if index in places.announcing and index <= message_line]
         if announced and places.owner(announced[-1]) != LIBRARY:
             return announced[-1]

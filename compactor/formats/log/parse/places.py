@@ -18,17 +18,20 @@ if TYPE_CHECKING:
 LIBRARY, UNKNOWN, WORKSPACE = range(3)
 
 _DIAGNOSTIC = (
-    rf"(?:[we]: (?:file://)?)?(?P<file>{FILE})(?::\[?| ?\(|: (?=\d+:))(?P<line>\d{{1,9}})"
-    r"(?:(?P<column>[:,]) ?\d+[\])]?(?:-[\d:]+)?|\)|:in [`'][^'\n]{1,200}')?(?:(?::| -)? +|:(?=[A-Za-z]))"
+    rf"(?:[we]: (?:file://)?)?(?P<file>{FILE})(?::\[?| ?\(|: (?=\d+:)|: line (?=\d+, col))"
+    r"(?P<line>\d{1,9})(?:(?P<column>[:,]) ?(?:col )?\d+[\])]?(?:-[\d:]+)?|\)|:in [`'][^'\n]{1,200}')?"
+    r"(?:(?:[:,]| -)? +|:(?=[A-Za-z]))"
     r"(?P<said>\S[^\n]{0,40})"
 )
 # Such a line gives the place of the message above it.
 _ARROW = r"(?:-->|Origin:|[┌╭]─\[?) ?\S+:\d"
 # Such a line gives the place of the message below it.
 _LEAD = r"In \S+ line \d+:$"
+# Such a line gives the place of the source below it, and the message comes under that.
+_ABOVE_SOURCE = rf"{FILE}:\d+:\d+:(?=\n\n +\d+ \|)"
 _DIFF = r"--- \S.*(?=\n *\+\+\+ )|Diff in \S"
 # A row of a linter's table, which stands under the name of its file.
-_ROW = r"\d{1,6}(?::\d{1,4}(?: +[^\d\s])|  +[A-Z][a-z])"
+_ROW = r"\d{1,6}(?::\d{1,4}(?: +[^\d\s])|  +[A-Z][a-z]| \| (?:ERROR|WARNING) +\|)"
 _HEADING = lazy(r"(?:Line +|FILE: )?(\S{1,300}\.\w{1,10})$")
 _PLACE = lazy(
     r"File \"([^\"]{1,400})\", line (\d+)"
@@ -38,7 +41,7 @@ _PLACE = lazy(
 _ORIGIN = lazy(r"https?://[^/\s]*/?|file://")
 # A word, and any line number that follows it.
 _WORD_START = lazy(r"[^\s(\[\"'=]+(?=([(\[]\d+| ?line \d+| \d+)?)")
-_FARTHEST_HEADING = 6
+_FARTHEST_HEADING, _LONGEST_SOURCE = 6, 12
 
 
 class Places:
@@ -48,6 +51,7 @@ class Places:
     announcing   the lines that give an error's place, and have its message on the next line
     diagnostics  by index, for each line that opens with a place: whether it has a column, and what follows
     row_headings by index, for each diagnostic that gives only a line number, the line that names its file
+    placed_above by index, for each message that stands under its source, the line above that with the place
     arrows       the indices of lines such as `--> src/a.rs:1:2`
     diffs        the indices of lines that name the file of a diff
     """
@@ -61,7 +65,7 @@ class Places:
         self._owners: dict[str, int] = {}
         self._stated: dict[int, tuple[str, int]] = {}
         found: dict[str, set[int]] = {
-            kind: set() for kind in ("arrow", "diff", "lead", "row", "filler", "announcement")
+            kind: set() for kind in ("arrow", "diff", "lead", "above", "row", "filler", "announcement")
         }
         dialects = {f"d{nth}": one for nth, one in enumerate(DIALECTS) if signs.intersection(one.signs)}
         for index, match in log.find(_any_place(dialects)):
@@ -76,6 +80,7 @@ class Places:
         self.arrows, self.diffs = found["arrow"], found["diff"]
         self.fillers, self.announcing = found["filler"], found["announcement"]
         self.diagnostics.update(dict.fromkeys(found["lead"], (True, "")))
+        self.placed_above = {self._below_source(index): index for index in found["above"]}
         self._add_rows(sorted(found["row"]))
 
     def place(self, index: int) -> tuple[str, int] | None:
@@ -107,6 +112,11 @@ class Places:
         path = path.replace("\\", "/").removeprefix("./")
         return path.removeprefix(self._workspace + "/") if self._workspace else path
 
+    def _below_source(self, place: int) -> int:
+        bodies = self._log.bodies
+        below = range(place + 1, min(len(bodies), place + _LONGEST_SOURCE))
+        return next((at for at in below if bodies[at][:1].strip()), place)
+
     def _add_rows(self, rows: list[int]) -> None:
         bodies = self._log.bodies
         for index in rows:
@@ -130,9 +140,8 @@ def _any_place(dialects: dict[str, Dialect]) -> str:
         )
         if pattern
     ]
-    return "|".join(
-        [*parts, f"(?P<arrow>{_ARROW})|(?P<diff>{_DIFF})|(?P<lead>{_LEAD})|(?P<row>{_ROW})", _DIAGNOSTIC]
-    )
+    others = {"arrow": _ARROW, "diff": _DIFF, "lead": _LEAD, "above": _ABOVE_SOURCE, "row": _ROW}
+    return "|".join([*parts, *(f"(?P<{kind}>{pattern})" for kind, pattern in others.items()), _DIAGNOSTIC])
 
 
 def _is_library(frame: str, path: str) -> bool:

@@ -14,7 +14,7 @@ _FAILING_TALLIES = (
         lazy(
             rf"{_NOT_ZERO} (?:(?:tests?|specs?|checks?|examples?|files?|tasks?|of \d+ \w+) )?"
             r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
-            r"(?:$|[,.;)!]|:(?! *\d)| in | out of| found| generated| TESTS?| \(| *[|/\]])"
+            r"(?:$|[,.;)!]|:(?! *\d)| in | of \d| out of| found| generated| TESTS?| \(| *[|/\]])"
             r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
             r"|[Uu]nexpected failures:?\s+[1-9]\d*$|\bPassed\s+\d+\s.*\bFailed\s+[1-9]\d*$|"
             r"^(?:[\w.:-]+ ){1,2}(?:finished|completed|terminated) (?:with|because of) errors\W*$"
@@ -137,7 +137,7 @@ def gives_no_reason(text: str) -> bool:
     """Whether the line says that something failed, and at most names it."""
     words = _WORD.findall(text[:_LONGEST_TALLY].lower())
     own = [word for word in words if word not in _GENERAL_WORDS and not _OF_FAILING.match(word)]
-    return len(own) <= 1 and any(map(_OF_FAILING.match, words))
+    return (len(own) <= 1 and any(map(_OF_FAILING.match, words))) or (not own and "error" in words)
 
 
 def is_failing_last_word(text: str) -> bool:

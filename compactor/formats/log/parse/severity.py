@@ -29,7 +29,8 @@ _ROUTINE_STARTS = (
     "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME",
     "PASS ", "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]", "[+] ",
     "Passed ", "passed  ", "ok ", "ok: ", "# Subtest: ", "Downloading", "Downloaded", "Compiling ",
-    "Collecting ", "Unpacking ", "Setting up ", "Installing ", "Fetching ", "Requirement already",
+    "[pass] ", "[PASS] ", "Collecting ", "Unpacking ", "Setting up ", "Installing ", "Fetching ",
+    "Requirement already",
 )  # fmt: skip
 _ROUTINE_ENDS = (
     "... ok", "...ok", "...OK", "... OK", "  OK", "  ok", "] ok", "... ignored", ".Passed", ".Skipped", " ✔",
@@ -46,11 +47,11 @@ _SOURCE_STARTS = (
 )  # fmt: skip
 _BULLETED_ERROR = lazy(r"\+ (?:\S+: )?(?:ERROR|Error)\b")
 _PROFILED_FUNCTION = lazy(r"\.py:\d+\(\w+\)$")
-_NUMBERED_SOURCE = lazy(r">? ?\d+ *[|│]")
+_NUMBERED_SOURCE = lazy(r">? ?\d+ *[|│](?! (?:ERROR|WARNING) +\|)")
 # A configure script tries things that may well fail.
 _PROBES = ("checking ", "-- Looking", "-- Performing")
 # What runners put before the name of a failed test.
-FAILED_TEST_STARTS = ("not ok ", "--- FAIL", "✕", "✗", "✘", "× ", "❌", "✖", "⨯", "[-] ")
+FAILED_TEST_STARTS = ("not ok ", "--- FAIL", "✕", "✗", "✘", "× ", "❌", "✖", "⨯", "[-] ", "[fail] ")
 _FAILURE_STARTS = (*FAILED_TEST_STARTS, "E  ", "E: ", "Traceback (most", "Caused by:", "CONFLICT ", "ERR_")
 _FAILED_ENDS = (" failed.", " failed:", " failed!")
 _FAILURE_OPENERS = frozenset({
@@ -60,7 +61,7 @@ _FAILURE_OPENERS = frozenset({
 # Matched from the start of an alarm word.
 _FAILURE_AT = lazy(
     rb"(?<=[A-Za-z])(?:Error|Exception|Failure|Failed)(?:\]?:(?!:)|\)?$| \[| \(|\) )|(?<=::)Error\)$"
-    rb"|(?<=[ :])FAIL(?:ED[:! ]|: )|(?<=[a-z] )Failed: (?!\d)|(?<=[A-Z]-)(?:FAIL|ERROR|TIMEOUT|CRASH)\b"
+    rb"|(?<=[ :])FAIL(?:ED[:! \[]|: )|(?<=[a-z] )Failed: (?!\d)|(?<=[A-Z]-)(?:FAIL|ERROR|TIMEOUT|CRASH)\b"
     rb"|(?<=[ \[.])(?:FAILED|FAIL|Failed)(?:$|\]| +[\[(\]|*])|(?<=<<< )[A-Z]|(?<=\.\.\. )ERROR"
     rb"|(?<=\*\*\*)[FET]|(?<=\()error\): |(?<=\d  )error  |(?<= )\xe2\x9c[\x98\x96]|(?<=\x80 )Traceback"
     rb"|(?<=\.\.\.\*)failed|(?<=\*\*\* )Failed"
@@ -167,7 +168,7 @@ def _by_level(text: str, signs: _Signs, level: int) -> int:
 
 
 def _by_words(text: str, signs: _Signs) -> int:
-    opener = text.removeprefix("• ")[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
+    opener = text.lstrip("•─ ")[:12].replace("\t", " ").partition(" ")[0].rstrip(":!")
     from_tex_or_make = text.endswith(".") and (text.startswith("! ") or ": *** " in text)
     if (opener in _FAILURE_OPENERS and signs.trouble) or from_tex_or_make:
         return ERROR

@@ -39,6 +39,7 @@ _MOST_FRAMES = 8
 _FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
 _MOST_ACCOUNTS = 3
 _FARTHEST_RESULT, _FARTHEST_HEADING = 40, 9
+_NUMBERED = lazy(r"\d{1,3}\) \S")
 _RULE = lazy(r"([-=*_#])\1{19,}")
 # Of the lines of one role, in a cause that is likely and in any other.
 _MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
@@ -178,7 +179,9 @@ class CauseLines:
         # What gives up abruptly may be a script, over the command before.
         floor = 0 if is_abrupt else self._structure.commands.start_of(found.start)
         for index in said(self._parse, range(max(floor, found.start - before), found.start)):
-            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD
+            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD or _NUMBERED.match(
+                self._structure.content(index)
+            )
             if picks.is_new(index) and (
                 is_abrupt or (is_likely and not is_routine(self._structure.content(index)))
             ):

@@ -22,7 +22,7 @@ from compactor.formats.log.rank.line_model import gaps
 from compactor.formats.log.rank.totals import step_of
 from compactor.formats.log.scan.alarm_words import CAUSES
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, SUSPECT
-from compactor.formats.log.scan.messages import is_mostly_figures, message, says_something
+from compactor.formats.log.scan.messages import TIMING, is_mostly_figures, message, says_something
 from compactor.matching.patterns import lazy
 from compactor.model import Frozen
 from compactor.project_files.paths import is_test
@@ -256,6 +256,7 @@ class Judge:
 
     def _chance(self, found: LogFinding) -> float:
         lines = (found.head, *found.message, *found.title, *found.compared[:2], found.recap or found.head)
+        lines += tuple(range(found.start, found.head)) if found.kind == DIFF else ()
         alike = self._by_template.get(self._parse.scan.words.templates[found.message[0]], _NO_CHANCE)
         return max(self._chances.get(index, alike if index == found.message[0] else 0) for index in lines)
 
@@ -317,7 +318,9 @@ class Judge:
             "one of many like lines": is_message
             and (cause.count == 1 or found.severity < ERROR)
             and words.sizes[words.families[found.message[0]]] > MANY_OF_A_FAMILY,
-            "mostly figures": is_message and found.severity < LOGGED and is_mostly_figures(found.said),
+            "mostly figures": is_message
+            and found.severity < LOGGED
+            and (is_mostly_figures(found.said) or bool(TIMING.match(found.said))),
             "gives no reason": is_message and gives_no_reason(found.said) and not only_notifies,
             "a runner's failed test": found.kind == TEST and (found.is_marked or self._is_counted(found)),
             "a failed test": found.kind == TEST and not (found.is_marked or self._is_counted(found)),

@@ -142,6 +142,7 @@ class _Run:
             if not (
                 one.passed or any(says_ignored(body[-80:]) for body in log.bodies[one.index : one.index + 2])
             )
+            and not structure.commands.may_fail(one.index)
             and not (one.tool and is_of_a_probe(structure, one.index))
             and not (all_passed and one.tool and one.tool.counts_tests)
             and (one.tool or self._is_of_a_run(one))

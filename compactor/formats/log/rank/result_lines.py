@@ -12,6 +12,7 @@ from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import news, said
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
+from compactor.formats.log.scan.messages import TIMING
 from compactor.matching.patterns import lazy
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, FILLER, VERDICT
 
@@ -33,7 +34,6 @@ _LONGEST_TOTALS = 100
 _MOST_STACKS = 2
 _MOST_FRAMES = 6
 _COUNT = lazy(r"(?i)\b\d+ [a-z]|[a-z][=: ] ?\d+\b(?![.:])")
-_TIMING = lazy(r"(?i)time|duration|took|elapsed|seed|start at|finished")
 # A row of a table has a figure and a gap between columns. A row of a tree starts with a branch.
 _ROW = lazy(r"(?=.*\d).*?\S(?:  | ?\t| \.{4,} | \| )\s*\S|[|│ ]*(?:[+\\`|]-+|[├└]─+┬?) \S")
 _FEWEST_ROWS = 4
@@ -220,7 +220,7 @@ def _add_verdicts(parse: Parse, picks: Picks) -> None:
         for index in range(max(0, last - _TOTALS_NEARBY), min(len(structure.log), last + 2 * _TOTALS_NEARBY)):
             text = structure.content(index)
             is_total = (
-                len(text) <= _LONGEST_TOTALS and _COUNT.search(text) and not _TIMING.match(text.lstrip("#ℹ "))
+                len(text) <= _LONGEST_TOTALS and _COUNT.search(text) and not TIMING.match(text.lstrip("#ℹ "))
             )
             if (
                 is_total

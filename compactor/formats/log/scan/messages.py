@@ -24,7 +24,8 @@ _LEADING_RULE = lazy(
     r"(?:\w++:? ?\[?){0,2}?(?:\[\w+\] )?([A-Z]{1,5}\d{3,5}|[A-Za-z]+(?:/[A-Za-z]+){1,2}(?=:|  | ━))\b"
 )
 _TRAILING_RULE = lazy(r" (?:\[([-@\w/=.,+]{3,60})\]|\(([a-z][-@\w/]{2,60})\)| ([@a-z][-@\w/]{2,60}))$")
-_TITLE_PADDING = lazy(r"^(?:\[ RUN \])?[_=\-*⎯# ]+|(?: stdout)? [_=\-*⎯]+$")
+_TITLE_PADDING = lazy(r"^(?:\[ RUN \])?[_=\-*⎯─# ]+|(?: stdout)? [_=\-*⎯─]+$")
+TIMING = lazy(r"(?i)(?:time|duration|took|elapsed|seed|start at|finished)\b(?! out| with)")
 _LEADER = lazy(r"\.{4,}")
 _RESULT_BEFORE_NAME = lazy(
     r"^(?:[^\w/.\[]+|\d+\) |\[-\]|\[ *\w+ *\]|not ok \d*"

@@ -35,7 +35,7 @@ _PADDED_NUMBER = lazy(r"[ \d](?:(?<=\d)\d*|(?<=[\[(+ ] ) *\d+)")
 _PLACE = lazy(r"\.[A-Za-z]\w*[:(]\[?\d+")
 _RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^ok\b|^\[info\]$|\w::\w|^[{\"'<]")
 # Several programs take turns, and each line says from which it is.
-_SOURCE = r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success)[a-z][\w./:@-]{0,200}\]"
+_SOURCE = r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success|pass|fail)[a-z][\w./:@-]{0,200}\]"
 _SOURCE_NAME = lazy(rf"(?:{_SOURCE})(?= |$)")
 _SYSLOG_NAME = lazy(r"[\w.-]{1,60} [\w./()-]{1,60}\[\d+\]: ?")
 # These fields say something themselves: a place, a test's name, a result, or a level in brackets.
