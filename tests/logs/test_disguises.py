@@ -116,7 +116,7 @@ def test_a_programs_own_label_is_no_prefix(form):
     assert lines[-1].removeprefix("[load] ") in shrink("\n".join([*lines, "Segmentation fault", ""])).text
 
 
-ENVELOPES = {
+EVENTS = {
     "a log driver": lambda n, line: json.dumps({"log": f"{line}\n", "time": f"2026-03-04T10:00:00.{n:09}Z"}),
     "JSON events": lambda n, line: json.dumps({"level": "info", "ts": 1772618400 + n, "msg": line}),
     "logfmt": lambda n, line: f"ts={1772618400 + n} level=info msg={json.dumps(line)} step=build",
@@ -124,10 +124,10 @@ ENVELOPES = {
 
 
 @pytest.mark.parametrize("key", ["cargo-test-mass-panics", "jest-two-failures", "gcc-french-locale"])
-@pytest.mark.parametrize("form", ENVELOPES)
+@pytest.mark.parametrize("form", EVENTS)
 def test_lines_that_are_each_wrapped_in_an_event_read_as_the_bare_lines(key, form):
     lines = FAILING[key].data.decode().splitlines()
-    wrapped = "".join(f"{ENVELOPES[form](n, line)}\n" for n, line in enumerate(lines))
+    wrapped = "".join(f"{EVENTS[form](n, line)}\n" for n, line in enumerate(lines))
     assert shrink(wrapped).text == shrink(FAILING[key].data).text
 
 

@@ -370,9 +370,8 @@ class _OpenBlock:
         is_paragraph = self._index > self.last + 1 and self.last >= second and bool(log.bodies[second])
         if not is_paragraph or self._titled or self._located:
             return False
-        is_refrain = self._structure.prints[
-            without_digits(self._opener)
-        ] > _MOST_PRINTS and self._places.frames.keys().isdisjoint(range(second, self._index))
+        has_stack = not self._places.frames.keys().isdisjoint(range(second, self._index))
+        is_refrain = not has_stack and self._structure.prints[without_digits(self._opener)] > _MOST_PRINTS
         return is_refrain or log.indent(self._index) < log.indent(second)
 
     def _stack_resumes(self) -> bool:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
+from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from compactor.formats.log.scan.lines import LogLines
 
 _PROMPT = lazy(r"\$ \S|\+ (?!exit)(?:[a-z./\[']|\w+=|[A-Z] [-A-Z])[^\s:]*(?: |$)")
 _NPM_SCRIPT = lazy(r"> \S+@\d\S* \S")
 _ONLY_AN_EXIT = lazy(r"\W{0,4}(?:\w+ ){0,3}[Ee]xit(?:ed)?(?: with| exit| code| status){1,4}:? (\d+)\W{0,2}$")
+_TOLERANT = lazy(r"[$+] [^;]*\|\| (?:true|:)$")
 _LONGEST_EXIT = 60
 _FEWEST_OF_A_SCRIPT = 3
 
@@ -27,7 +29,7 @@ class Commands:
 
     def __init__(self, log: LogLines, alarmed: Iterable[int], steps: Iterable[int]) -> None:
         """`alarmed` are the lines with an alarm word, and `steps` those at which a job's steps start."""
-        self._bodies, self._size = log.bodies, len(log)
+        self._log = log
         echoes = (index for index, _ in log.find(r"[$+] |#!/") if _starts_a_command(log, index))
         short = (index for index in alarmed if len(log.bodies[index]) <= _LONGEST_EXIT)
         exits = {index: found[1] for index in short if (found := _ONLY_AN_EXIT.match(log.bodies[index]))}
@@ -44,18 +46,24 @@ class Commands:
 
     def span_of(self, index: int) -> range:
         nth = bisect_right(self.starts, index)
-        return range(self.starts[nth - 1], self.starts[nth] if nth < len(self.starts) else self._size)
+        return range(self.starts[nth - 1], self.starts[nth] if nth < len(self.starts) else len(self._log))
 
     def may_fail(self, index: int) -> bool:
         """Whether the script says that this line's command may fail. A trace shows the `true` below it."""
         span = self.span_of(index)
-        is_told = self._bodies[span.start].startswith(("$ ", "+ ")) and self._bodies[span.start].endswith(
-            ("|| true", "|| :")
-        )
-        return is_told or self._bodies[span.stop : span.stop + 1] == ["+ true"]
+        if span.stop == len(self._log) and not self.is_a_script:  # later commands may have had no echo
+            return False
+        bodies = self._log.bodies
+        is_told = _TOLERANT.match(bodies[span.start]) or bodies[span.stop : span.stop + 1] == ["+ true"]
+        return bool(is_told) and self._log.breaks.isdisjoint(span)
 
-    def spans(self) -> list[range]:
-        return list(map(range, self.starts, [*self.starts[1:], self._size]))
+    def that_printed_before(self, end: int) -> Iterator[range]:
+        """The lines of each command that printed something before this line, from the last one back."""
+        bodies = self._log.bodies
+        for start in reversed(self.starts[: bisect_left(self.starts, end)]):
+            span = self.span_of(start)
+            if any(says_something(bodies[at]) for at in range(start + 1, min(span.stop, end))):
+                yield span
 
 
 def _starts_a_command(log: LogLines, index: int) -> bool:

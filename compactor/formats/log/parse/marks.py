@@ -16,6 +16,7 @@ from compactor.formats.log.parse.tools import all_tools
 from compactor.formats.log.parse.tools.tool import ROLES
 from compactor.formats.log.scan.alarm_words import CAUSES
 from compactor.formats.log.scan.levels import ERROR, PLAIN, ROUTINE, SUSPECT, clock_in
+from compactor.matching.patterns import lazy
 from compactor.model import Frozen
 
 TYPE_CHECKING = False
@@ -29,14 +30,15 @@ if TYPE_CHECKING:
 # How most test runners list their failures.
 _NUMBERED_FAILURE = r"\d{1,3}\) \S.*(?=\n\n?(?:  |\t))"
 _USAGE = r"(?:[Uu]sage|USAGE|Synopsis|[Oo]ptions|OPTIONS|Flags):"
+_OPTION = lazy(r"\s*--?\w")
 _MOST_USAGES, _LONGEST_USAGE, _FEWEST_OPTIONS = 20, 500, 5
 _LOGGED_STARTS = ('{"', "level=", "INFO", "DEBUG")
 # A logged result counts only among the last lines.
 _CLOSING_LINES = 3
 _FARTHEST_TITLE = 8
 _MOST_TALLIES = 50
-_ENDS = ("started", "passed", "failed")
-_TURNS = (*_ENDS, "excused")
+_STARTS_AND_ENDS = ("started", "passed", "failed")
+_TURNS = (*_STARTS_AND_ENDS, "excused")
 _WHOLE_RUNS = ("task", "job", "build", "run", "step", "script", "command", "test")
 
 
@@ -72,9 +74,9 @@ class Marks:
     owners    as in `Tool`
     build_sections  the sections in which a build tool tells of its failure, which are no tests
     suites    by index, the name of the group of tests that starts there
-    has_open_run  a test runner started, and gave no verdict
     usages    by the index of its heading, the lines of a program's help
     named     the tools that are surely the ones that they seem to be
+    has_open_run    a test runner started, and gave no verdict
     """
 
     def __init__(self, log: LogLines, ratings: Ratings, signs: set[str], diagnostics: Container[int]) -> None:
@@ -101,7 +103,8 @@ class Marks:
             found["noise"] | found["suite"],
             found["totals"],
         )
-        texts = {start: self._usage_text(start) for start, _ in islice(log.find(_USAGE), _MOST_USAGES)}
+        headings = islice(log.find(_USAGE), _MOST_USAGES)
+        texts = {start: self._usage_text(start, ratings) for start, _ in headings}
         self.usages = {start: text for start, text in texts.items() if text}
         self.noise.update(*self.usages.values())
         self.ends = found["end"] | self.starts | found["excused"]
@@ -134,7 +137,7 @@ class Marks:
                 self.verdicts[index] = Verdict(
                     index=index, passed=role == "passed", quote=quote, tool=tool, is_total=bool(groups)
                 )
-        turns = [role for index, role, _ in lines if role in _ENDS and index not in self._quoted]
+        turns = [role for index, role, _ in lines if role in _STARTS_AND_ENDS and index not in self._quoted]
         is_open = any(role == following == "started" for role, following in pairwise([*turns, "started"]))
         self.has_open_run = self.has_open_run or (tool.counts_tests and is_open)
         if tool.owners:
@@ -183,12 +186,16 @@ class Marks:
             lines.update(range(title, end))
         return lines
 
-    def _usage_text(self, start: int) -> list[int]:
+    def _usage_text(self, start: int, ratings: Ratings) -> list[int]:
         """A program that is called wrongly lists its options, whose descriptions may hold any word."""
         log, depth = self._log, self._log.indent(start)
-        below = range(start + 1, min(len(log), start + _LONGEST_USAGE))
-        text = list(takewhile(lambda at: log.indent(at) > depth or log.bodies[at][-1:] in ":", below))
-        return text if sum(log.bodies[at].lstrip().startswith("-") for at in text) >= _FEWEST_OPTIONS else []
+
+        def is_part(index: int) -> bool:
+            is_heading = log.bodies[index].endswith(":") and ratings.severities.get(index, PLAIN) <= PLAIN
+            return is_heading or not log.bodies[index] or log.indent(index) > depth
+
+        text = list(takewhile(is_part, range(start + 1, min(len(log), start + _LONGEST_USAGE))))
+        return text if sum(bool(_OPTION.match(log.bodies[at])) for at in text) >= _FEWEST_OPTIONS else []
 
     def _paragraph(self, start: int) -> range:
         bodies = self._log.bodies

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from compactor.failures.causes import cause_key
 from compactor.formats.log.parse.details import details_of
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, STACK, TEST, core_lines
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, STACK, TEST, core_lines
 from compactor.formats.log.parse.grouping import wording
 from compactor.formats.log.parse.results import is_notice
 from compactor.formats.log.parse.severity import is_routine
@@ -15,6 +15,7 @@ from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import is_library_frame, news, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
+from compactor.formats.log.rank.surroundings import account_of, file_of, heading_above, rest_of_its_list
 from compactor.formats.log.scan.levels import FATAL, LOGGED, SUSPECT
 from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
@@ -36,23 +37,15 @@ MOST_WORDINGS = 3
 _MOST_IN_DETAIL = 12
 _MOST_CAUSES = 300
 _MOST_FRAMES = 8
-_FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
 _MOST_ACCOUNTS = 3
-_FARTHEST_RESULT, _FARTHEST_HEADING = 40, 9
 _NUMBERED = lazy(r"\d{1,3}\) \S")
-_RULE = lazy(r"([-=*_#])\1{19,}")
 # Of the lines of one role, in a cause that is likely and in any other.
 _MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
 _MOST_ANNOUNCED, _MOST_INDENTED = 8, 15
 _LONGEST_REST = 4
-_LONGEST_LIST = 30
 _MOST_PLAIN_PARAGRAPHS = 4
 # The lines before an error of unknown form need this chance.
 _LEAST_OF_A_LAST_WORD = 0.004
-_FARTHEST_FILE = 400
-_BARE_LINE_NUMBER = lazy(r"(?:^l\.|\b[Ll]ine:? )\d+\b")
-_ONLY_A_FILE = lazy(r"(?:[(\[]|\w+:? ){0,2}['\"]?[\w./\\-]{1,200}\.[A-Za-z]\w{0,5}['\"]?\W{0,4}$")
-_FILE = lazy(r"\w\.[A-Za-z]{1,5}\b")
 
 
 class CauseLines:
@@ -118,7 +111,7 @@ class CauseLines:
     def add_accounts(self, one: RankedCause) -> None:
         """Of failed tests whose results come without a message."""
         for member in one.cause.members[:_MOST_ACCOUNTS] if one.example.is_bare else ():
-            for nth, index in enumerate(filter(self._picks.is_new, self._account_of(member))):
+            for nth, index in enumerate(filter(self._picks.is_new, account_of(self._parse, member))):
                 self._picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what a failed test printed")
 
     def _without_refrains(self, causes: list[RankedCause], key: RankedCause | None) -> list[RankedCause]:
@@ -179,25 +172,21 @@ class CauseLines:
         # What gives up abruptly may be a script, over the command before.
         floor = 0 if is_abrupt else self._structure.commands.start_of(found.start)
         for index in said(self._parse, range(max(floor, found.start - before), found.start)):
-            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD or _NUMBERED.match(
-                self._structure.content(index)
-            )
-            if picks.is_new(index) and (
-                is_abrupt or (is_likely and not is_routine(self._structure.content(index)))
-            ):
+            text = self._structure.content(index)
+            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD or _NUMBERED.match(text)
+            if picks.is_new(index) and (is_abrupt or (is_likely and not is_routine(text))):
                 chance = one.chance / (2 + _MOST_FRAMES * found.has_stack)  # the frames say more
                 picks.add([index], EVIDENCE, chance, "as the last word before a failure", needs=core)
         self._add_surroundings(one, core)
 
     def _add_surroundings(self, one: RankedCause, core: Pick) -> None:
-        """What the parser did not take for a part of the finding, since it does not know the tool."""
         picks, found = self._picks, one.example
         self.add_accounts(one)
-        if (heading := self._heading_above(found)) is not None and picks.is_new(heading):
+        if (heading := heading_above(self._parse, found)) is not None and picks.is_new(heading):
             picks.add([heading], EVIDENCE, one.chance / 2, "as the heading above a failure", needs=core)
-        for index in filter(picks.is_new, self._rest_of_its_list(found)):
+        for index in filter(picks.is_new, rest_of_its_list(self._parse, found)):
             picks.add([index], EVIDENCE, one.chance / 10, "as another item of the same list")
-        if (file := self._file_of(found)) is not None:
+        if (file := file_of(self._parse, found)) is not None:
             picks.add([file], EVIDENCE, one.chance, "as the file of a message's line number", needs=core)
 
     def _add_quoted_output(self, found: LogFinding, chance: float, core: Pick) -> None:
@@ -214,13 +203,10 @@ class CauseLines:
         log = self._log
         if found.severity < SUSPECT or found.has_stack or _is_of_known_form(self._structure, found):
             return
-        after, own = (
-            range(found.end, found.end + _LONGEST_REST + 1),
-            self._structure.commands.span_of(found.head),
-        )
-        rest = list(
-            takewhile(lambda at: at in own and log.follows(at) and says_something(log.bodies[at]), after)
-        )
+        own = self._structure.commands.span_of(found.head)
+        after = range(found.end, found.end + _LONGEST_REST + 1)
+        within = (at for at in after if at in own)
+        rest = list(takewhile(lambda at: log.follows(at) and says_something(log.bodies[at]), within))
         if len(rest) == len(after):  # the paragraph goes on, so it is more than this error
             return
         for index in filter(self._picks.is_new, news(self._parse, said(self._parse, rest))):
@@ -231,82 +217,18 @@ class CauseLines:
         if not log.bodies[index].endswith(":") or index in self._structure.places.frames:
             return
         first = index + 1 + (log.follows(index + 1) and not log.bodies[index + 1])
-        most = (
-            _MOST_INDENTED
-            if log.follows(first) and log.indent(first) > log.indent(index)
-            else _MOST_ANNOUNCED
-        )
+        is_indented = log.follows(first) and log.indent(first) > log.indent(index)
+        most = _MOST_INDENTED if is_indented else _MOST_ANNOUNCED
         paragraph = takewhile(lambda at: log.follows(at) and bool(log.bodies[at]), range(first, first + most))
         lines = takewhile(
             lambda at: log.indent(at) >= log.indent(first) and at not in self._structure.stops, paragraph
         )
         for nth, line in enumerate(said(self._parse, list(lines))):
-            is_part = not nth or log.indent(first) > log.indent(index) or " " not in log.bodies[line].strip()
+            is_part = not nth or is_indented or " " not in log.bodies[line].strip()
             if is_part and line not in self._picks and not is_library_frame(self._parse, line):
                 self._picks.add(
                     [line], EVIDENCE, chance / (1 + nth), "as what a colon announces", needs=needs
                 )
-
-    def _rest_of_its_list(self, found: LogFinding) -> list[int]:
-        """An unknown checker lists its faults one a line, and only some of them hold a word of trouble."""
-        words, log, head = self._parse.scan.words, self._log, found.head
-
-        def is_alike(index: int) -> bool:
-            return (
-                log.follows(max(index, 1))
-                and bool(log.bodies[index])
-                and (
-                    words.firsts[index] == words.firsts[head] or words.families[index] == words.families[head]
-                )
-                and log.indent(index) == log.indent(head)
-            )
-
-        if found.kind != MESSAGE or head in log.tags:
-            return []
-        above = list(takewhile(is_alike, range(head - 1, max(-1, head - _LONGEST_LIST - 1), -1)))
-        items = above + list(takewhile(is_alike, range(head + 1, head + _LONGEST_LIST + 1)))
-        return news(self._parse, said(self._parse, items)) if len(items) < _LONGEST_LIST else []
-
-    def _heading_above(self, found: LogFinding) -> int | None:
-        """A runner may name the test between two rules, a few lines above its message."""
-        bodies = self._log.bodies
-        above = range(found.start - 2, max(0, found.start - _FARTHEST_HEADING), -1)
-        ruled = (at for at in above if bodies[at - 1] == bodies[at + 1] and _RULE.fullmatch(bodies[at - 1]))
-        return None if found.title else next((at for at in ruled if says_something(bodies[at])), None)
-
-    def _account_of(self, found: LogFinding) -> list[int]:
-        """What it alone printed between the results around it, and what follows its name further down."""
-        words, bodies = self._parse.scan.words, self._log.bodies
-        below = range(found.end, min(len(bodies), found.end + _FARTHEST_RESULT))
-        above = range(found.start - 1, max(-1, found.start - _FARTHEST_RESULT), -1)
-        own = []
-        for side in (below, above):
-            length = next((nth for nth, at in enumerate(side) if is_routine(bodies[at].strip())), 0)
-            own += [at for at in side[:length] if words.counts[words.templates[at]] <= _MOST_ITEMISED]
-        return said(self._parse, own) + self._under_its_name(found)
-
-    def _under_its_name(self, found: LogFinding) -> list[int]:
-        """A runner that gives only a test's result as it goes tells more further down, under its name."""
-        name, bodies = found.name.rpartition(": ")[2], self._log.bodies
-        below = range(found.end, min(len(bodies), found.end + _FARTHEST_ACCOUNT))
-        again = (
-            next((index for index in below if name in bodies[index]), None)
-            if len(name) >= _SHORTEST_NAME
-            else None
-        )
-        return (
-            []
-            if again is None
-            else news(self._parse, said(self._parse, below[again - below.start :][:_LONGEST_ACCOUNT]))
-        )
-
-    def _file_of(self, found: LogFinding) -> int | None:
-        """Where a message gives a line number and no file: the last line above it that names only a file."""
-        lines = self._log.bodies[found.start : min(found.end + 1, found.start + 4)]
-        if found.place or not any(map(_BARE_LINE_NUMBER.search, lines)) or any(map(_FILE.search, lines)):
-            return None
-        above = range(found.start - 1, max(-1, found.start - _FARTHEST_FILE), -1)
-        return next((index for index in above if _ONLY_A_FILE.match(self._log.bodies[index].strip())), None)
 
 
 def with_its_function(parse: Parse, index: int) -> list[int]:

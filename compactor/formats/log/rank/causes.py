@@ -15,7 +15,6 @@ from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.stack_dialects import HEADERS, opens_stack
 from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
-from compactor.formats.log.rank.discounts import said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, logged_level
@@ -148,24 +147,17 @@ def commands_at_fault(
     if key is None or len(commands.starts) == 1 or key.is_a_guess:
         return None
     own, verdicts = commands.span_of(key.example.head), parse.structure.marks.verdicts
-    if doubt > LIKELY and not (
-        failed or any(index in own for index, one in verdicts.items() if not one.passed)
-    ):
+    is_marked = failed or any(index in own for index, one in verdicts.items() if not one.passed)
+    if doubt > LIKELY and not is_marked:
         return None
     likely = (index for index, chance in chances.items() if chance >= PLAUSIBLE)
     starts = set(map(commands.start_of, (key.example.head, *likely)))
-    for exit in parse.exits():
-        if exit == len(parse.scan.log) and not failed:
-            continue  # what follows a failure in a script is its clean-up
+    # Where no step is marked, what follows the last failing exit is clean-up.
+    for exit in parse.exits() if failed else parse.exits()[:-1]:
         # The last command may only test what the one before it printed.
-        printing = (
-            span
-            for span in reversed(commands.spans())
-            if span.start < exit and said(parse, range(span.start + 1, min(span.stop, exit)))
-        )
-        for span in islice(printing, 2):
+        for span in islice(commands.that_printed_before(exit), 2):
             starts.add(span.start)
-            if key.example.head in span:
+            if span == own:
                 break
     return starts
 

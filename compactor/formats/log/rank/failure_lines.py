@@ -67,6 +67,7 @@ _MOST_STEPS = 3
 _MOST_STEP_LINES = 300
 # A failed step with fewer lines may only check what the one before it did.
 _FEWEST_STEP_LINES = 4
+_FEWEST_WORDS_OF_A_REASON = 4
 _MOST_GAP_LINES = 4
 _MOST_CHANGED = 8
 _MOST_RECAPS = 3
@@ -300,9 +301,10 @@ class FailureLines:
         return list(filter(self._is_own, said(self._parse, lines)))
 
     def _says_little(self, own: list[int]) -> bool:
-        texts = map(self._structure.content, own)
-        return len(own) < _FEWEST_STEP_LINES and all(
-            is_notice(text) or gives_no_reason(text) or len(text.split()) < 4 for text in texts
+        texts = [self._structure.content(index) for index in own]
+        telling = (text for text in texts if len(text.split()) >= _FEWEST_WORDS_OF_A_REASON)
+        return len(texts) < _FEWEST_STEP_LINES and all(
+            is_notice(text) or gives_no_reason(text) for text in telling
         )
 
     def _with_examples(self, lines: list[int]) -> list[int]:

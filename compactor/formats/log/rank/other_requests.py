@@ -9,7 +9,7 @@ from itertools import compress
 from compactor.failures.causes import without_digits, without_numbers
 from compactor.formats.log.parse.finding_record import core_lines
 from compactor.formats.log.parse.parse import landmarks
-from compactor.formats.log.scan.envelopes import opened
+from compactor.formats.log.scan.event_wrappers import unwrapped
 from compactor.formats.log.scan.levels import LOGGED
 from compactor.formats.log.scan.lines import LogLines, stamp_of
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, VERDICT
@@ -79,7 +79,7 @@ class Baseline:
     def __init__(self, stream: Stream, log: LogLines, asked: Iterable[int]) -> None:
         """Only the lines at the indexes `asked` will be looked up, so only lines that end alike are read."""
         self._shapes: set[int] = set()
-        sample, blocks = opened(stream)
+        sample, blocks = unwrapped(stream)
         stamp, known = stamp_of(sample), landmarks()
         wanted = set(_endings("\n".join(f"{log.bodies[at]}\n{log.unstamped[at]}" for at in asked)))
         for _, block in blocks:

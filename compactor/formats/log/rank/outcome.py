@@ -233,13 +233,9 @@ class _Run:
 
     def _has_begun(self, before: range, end: int) -> bool:
         """Whether a test has passed in these lines, as against another tool that made progress."""
-        bodies = self._log.bodies
-        forms = (
-            routine_form(bodies[at].strip())
-            for at in range(end - 1, max(before.start, end - _FARTHEST_PASS) - 1, -1)
-        )
-        last = next(filter(None, forms), None)
-        return any(routine_form(bodies[at].strip()) == last for at in before)
+        bodies, closing = self._log.bodies, range(max(before.start, end - _FARTHEST_PASS), end)
+        last = next(filter(None, (routine_form(bodies[at].strip()) for at in reversed(closing))), None)
+        return last is not None and any(routine_form(bodies[at].strip()) == last for at in reversed(before))
 
     def _is_in_a_passing_run(self, index: int) -> bool:
         following = self._verdict_after(index)

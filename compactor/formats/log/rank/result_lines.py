@@ -45,7 +45,8 @@ _MOST_AT_EACH_END = 1_500
 _MOST_OF_AN_OPENING = 3
 _LAST_LINES = 3
 _MOST_COMMANDS = 40
-_MOST_OF_A_COMMAND = 12
+# Output of up to this many lines is shown whole.
+_MOST_OF_A_COMMAND = 14
 _FEWEST_PRINTS = 5
 # More than this is a dump of settings or timings.
 _MOST_PRINTS_BESIDE_AN_ANSWER = 150
@@ -175,23 +176,17 @@ def _add_last_words(parse: Parse, picks: Picks) -> None:
 
 def _add_ends_of_commands(parse: Parse, picks: Picks) -> None:
     """A command's result is what it prints last. Each gets its last line before any gets a second."""
-    spans = parse.structure.commands.spans()[-_MOST_COMMANDS:]
-    for position, span in enumerate(reversed(spans)):
-        printed = news(parse, said(parse, span[1:][-_FARTHEST_TABLE:]))
-        needs = None
-        for nth, index in enumerate(
-            printed[::-1][: _MOST_OF_A_COMMAND if len(span) <= _MOST_OF_A_COMMAND + 2 else _LAST_LINES]
-        ):
-            needs = (
-                needs
-                or picks.get(span.start)
-                or picks.add([span.start], FILLER, -100, "as a command that ran", by_size=False)
-            )
+    spans = parse.structure.commands.that_printed_before(len(parse.scan.log))
+    for position, span in enumerate(islice(spans, _MOST_COMMANDS)):
+        most = _MOST_OF_A_COMMAND if len(span) - 1 <= _MOST_OF_A_COMMAND else _LAST_LINES
+        printed = news(parse, said(parse, span[1:][-_FARTHEST_TABLE:]))[::-1][:most]
+        if not printed:
+            continue
+        echo = picks.get(span.start) or picks.add([span.start], FILLER, 0, "as a command that ran")
+        for nth, index in enumerate(printed):
+            order = 1 + _MOST_OF_A_COMMAND - nth - position / _MOST_COMMANDS
             if index not in picks:
-                order = 1 + _MOST_OF_A_COMMAND - nth - position / len(spans)
-                picks.add(
-                    [index], CONTEXT, order, "as the end of a command's output", needs=needs, by_size=False
-                )
+                picks.add([index], CONTEXT, order, "as the end of a command", needs=echo, by_size=False)
 
 
 def _add_cause(parse: Parse, picks: Picks, cause: Cause, rank: int, chance: float, reason: str) -> Pick:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from compactor.formats.log.scan.envelopes import opened
+from compactor.formats.log.scan.event_wrappers import unwrapped
 from compactor.formats.log.scan.lines import LogLines, join_continued, joins_lines, stamp_of
 from compactor.formats.log.scan.model_file import load_model
 from compactor.formats.log.scan.windows import Landmarks, Windows, joined
@@ -39,9 +39,9 @@ class Scan(Frozen):
 
 
 def scan(stream: Stream, options: Options, landmarks: Landmarks) -> Scan:
-    sample, blocks = opened(stream)
+    sample, blocks = unwrapped(stream)
     census = _census(sample)
-    windows = Windows(_counted(blocks, joins_lines(sample), census), options, landmarks)
+    windows = Windows(_joined_and_counted(blocks, joins_lines(sample), census), options, landmarks)
     runs = joined([*windows.runs, *census.examples()]) if census else windows.runs
     log = LogLines(runs, stamp_of(sample), landmarks.carriers, landmarks.decorations)
     stream.source.release_memory()
@@ -56,7 +56,7 @@ def scan(stream: Stream, options: Options, landmarks: Landmarks) -> Scan:
     )
 
 
-def _counted(blocks: Iterator[Run], joins: bool, census: EventCensus | None) -> Iterator[Run]:
+def _joined_and_counted(blocks: Iterator[Run], joins: bool, census: EventCensus | None) -> Iterator[Run]:
     for first, raw in blocks:
         block = join_continued(raw) if joins else raw
         if census:

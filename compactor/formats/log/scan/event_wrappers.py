@@ -17,26 +17,23 @@ _STRING = rb'"((?:[^"\\\n]++|\\.)*+)"'
 # A field of JSON, or of logfmt.
 _FIELD = lazy(rb'("[\w@.]{1,30}": ?|(?<!\S)[\w.]{1,30}=)' + _STRING)
 _EVENT = lazy(r'\{"|[\w.]{1,30}=\S')
-_ESCAPE = lazy(rb"\\u(d[89ab]\w\w\\u\w{4}|\w{4})|\\x(\w\w)|\\(.)")
-# A line feed stays escaped, so that the line numbers stay true.
-_UNESCAPED = {b"t": b"\t", b"r": b"\r", b"b": b"\b", b'"': b'"', b"\\": b"\\", b"/": b"/"}
 _PROBED_LINES = 400
 _MOST_LINES = 0.7
 # A logger's own messages are hardly ever blank or indented.
 _LAID_OUT = 0.05
 
 
-def opened(stream: Stream) -> tuple[Sample, Iterator[tuple[int, bytes]]]:
-    """The stream's sample and blocks, without any envelopes."""
+def unwrapped(stream: Stream) -> tuple[Sample, Iterator[tuple[int, bytes]]]:
+    """The stream's sample and blocks, without such events."""
     sample, blocks = stream.sample, stream.blocks()
     label = _label(sample)
     if label is None:
         return sample, blocks
     # logfmt quotes a value only where it must.
     bare = rb"|([^\s\"]*)" if label.endswith(b"=") else b"()"
-    envelope = re.compile(rb"(?m)^[^\n]*?(?<!\w)%s(?:%s%s)[^\n]*" % (re.escape(label), _STRING, bare))
-    inner = Sample(_contents(envelope, sample.data), sample.complete, stream.source)
-    return inner, ((first, _contents(envelope, block)) for first, block in blocks)
+    event = re.compile(rb"(?m)^[^\n]*?(?<!\w)%s(?:%s%s)[^\n]*" % (re.escape(label), _STRING, bare))
+    inner = Sample(_contents(event, sample.data), sample.complete, stream.source)
+    return inner, ((first, _contents(event, block)) for first, block in blocks)
 
 
 def _label(sample: Sample) -> bytes | None:
@@ -57,21 +54,18 @@ def _label(sample: Sample) -> bytes | None:
     return label if whole > len(lines) * _MOST_LINES or laid_out >= max(3, len(lines) * _LAID_OUT) else None
 
 
-def _contents(envelope: re.Pattern[bytes], block: bytes) -> bytes:
-    return envelope.sub(lambda line: _unescaped(line[1]) if line[1] else line[2] or b"", block)
+def _contents(event: re.Pattern[bytes], block: bytes) -> bytes:
+    return event.sub(lambda line: _unescaped(line[1]) if line[1] else line[2] or b"", block)
 
 
 def _unescaped(text: bytes) -> bytes:
-    return _ESCAPE.sub(_character, text + b"\n")[:-1] if b"\\" in text else text
+    """A line feed within the text stays escaped, so that the line numbers stay true."""
+    if b"\\" not in text:
+        return text
+    from json import loads
 
-
-def _character(escape: re.Match[bytes]) -> bytes:
-    units, byte, letter = escape.groups()
-    if letter:
-        is_line_end = letter == b"n" and escape.end() == len(escape.string) - 1
-        return b"" if is_line_end else _UNESCAPED.get(letter, escape[0])
     try:
-        data = bytes.fromhex((units or byte).replace(rb"\u", b"").decode())
+        line: str = loads(b'"%s"' % text, strict=False)
     except ValueError:
-        return escape[0]
-    return (data.decode("utf-16-be", "replace").encode() if units else data).replace(b"\n", rb"\n")
+        return text
+    return line.removesuffix("\n").replace("\n", r"\n").encode("utf-8", "replace")
