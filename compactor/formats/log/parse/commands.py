@@ -55,7 +55,7 @@ class Commands:
             return False
         bodies = self._log.bodies
         is_told = _TOLERANT.match(bodies[span.start]) or bodies[span.stop : span.stop + 1] == ["+ true"]
-        return bool(is_told) and self._log.breaks.isdisjoint(span)
+        return bool(is_told) and not any(gap in span for gap in self._log.breaks)
 
     def that_printed_before(self, end: int) -> Iterator[range]:
         """The lines of each command that printed something before this line, from the last one back."""

@@ -123,6 +123,7 @@ class _Run:
         self._structure, self._log = structure, log = parse.structure, parse.scan.log
         self._verdicts = sorted(structure.marks.verdicts.values(), key=lambda one: one.index)
         self._endings = [one for one in self._verdicts if one.tool or one.passed]
+        self._first_passes: dict[tuple[int, int], int] = {}
         self._starts = sorted(structure.marks.starts)
         self.last_pass = next((one for one in reversed(self._verdicts) if one.passed), None)
         self._passed_at = self.last_pass.index if self.last_pass else -1
@@ -229,13 +230,15 @@ class _Run:
         is_failure = (
             self._is_grave(found) or is_lint or is_crash or (found.severity >= ERROR and not found.has_stack)
         )
-        return is_failure and not (ending and self._has_begun(range(since, found.head), ending.index))
+        return is_failure and not (ending and self._first_pass(since, ending.index) < found.head)
 
-    def _has_begun(self, before: range, end: int) -> bool:
-        """Whether a test has passed in these lines, as against another tool that made progress."""
-        bodies, closing = self._log.bodies, range(max(before.start, end - _FARTHEST_PASS), end)
-        last = next(filter(None, (routine_form(bodies[at].strip()) for at in reversed(closing))), None)
-        return last is not None and any(routine_form(bodies[at].strip()) == last for at in reversed(before))
+    def _first_pass(self, start: int, end: int) -> int:
+        """The first test that passed between these lines, as against another tool's progress. Else `end`."""
+        if (start, end) not in self._first_passes:
+            forms = [routine_form(body.strip()) for body in self._log.bodies[start:end]]
+            last = next(filter(None, reversed(forms[-_FARTHEST_PASS:])), None)
+            self._first_passes[start, end] = start + forms.index(last) if last else end
+        return self._first_passes[start, end]
 
     def _is_in_a_passing_run(self, index: int) -> bool:
         following = self._verdict_after(index)
