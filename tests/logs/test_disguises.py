@@ -141,3 +141,17 @@ def test_a_tests_result_in_brackets_is_no_programs_name():
     rows = [f"[pass] {name(n)} reports its error\n    as text\n" for n in range(100, 400)]
     rows[40] = "[fail] entities are read\n"
     assert "[fail] entities are read" in summary_of(shrink("".join(rows), exit_code=1))
+
+
+def test_a_log_of_plain_words_behind_a_prefix_is_no_document():
+    said = [
+        f"checking whether the {name(n)} works as it should, and it does. It is fine." for n in range(150)
+    ]
+    log = "".join(f"[builder-02] out: {line}\n" for line in [*said, "make: *** [Makefile:9: check] Error 2"])
+    assert shrink(log).ok is False
+
+
+def test_a_prefix_is_learned_from_layout_that_only_the_logs_end_has():
+    ending = ["error: Bad exit status from rpm-tmp.1 (%prep)", "", "RPM build errors:", "    Bad exit status"]
+    lines = [*(f"{name(n)}/{name(n * 3)}.c" for n in range(602)), *ending]
+    assert shrink("".join(f"DEBUG util.py:446:  {line}\n" for line in lines)).ok is False

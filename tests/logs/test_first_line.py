@@ -402,3 +402,15 @@ def test_a_diff_is_named_by_its_change_and_not_by_its_index_line():
     diff = "diff --git a/a.c b/a.c\nindex fb33605..d9bcd43 100644\n"
     diff += "--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-f( )\n+f()\n"
     assert "--- a/a.c -f( ) +f()" in summary_of(shrink(routine(300) + diff, exit_code=1))
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        '{"msg": "non-zero return code", "stderr": "+ make\\na.c:3:1: error: no rate\\nmake: stop"}',
+        "\n    cmd: make\n    msg: non-zero return code\n    stderr: |-\n        a.c:3:1: error: no rate",
+    ],
+)
+def test_the_error_in_a_failed_tasks_output_is_named(result):
+    log = f"{routine(300)}TASK [build] ****\nfatal: [web]: FAILED! => {result}\n\nPLAY RECAP ****\n"
+    assert "error: no rate" in summary_of(shrink(f"{log}web : ok=4 changed=3 unreachable=0 failed=1\n"))

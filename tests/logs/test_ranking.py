@@ -262,3 +262,20 @@ def test_what_a_listed_test_printed_before_its_result_is_shown():
     for n in range(20, 140, 20):
         rows[n] = f"001+ {name(n * 13)} rows are left over\nFAIL {name(n)} empties the pool\n"
     assert f"001+ {name(260)} rows are left over" in shrink("".join(rows), exit_code=1).text
+
+
+def test_a_lone_warning_of_an_earlier_command_is_shown_with_the_error():
+    warning = (
+        "CMake Warning:\n  Manually-specified variables were not used by the project:\n\n    SHARED_LIB\n\n"
+    )
+    log = f"+ cmake .\n{warning}+ make\n{routine(300)}+ ./pack\nerror: File not found: libcart.so\n"
+    assert "    SHARED_LIB\n" in shrink(log).text
+
+
+def test_of_many_warnings_the_one_that_names_the_errors_symbol_is_shown():
+    warnings = [
+        f"{name(n)}.c:1:1: warning: {name(n)} {'is ' * (n % 9)}{name(n * 7)}\n" for n in range(100, 130)
+    ]
+    warnings[4] = "cart.c:9:1: warning: implicit declaration of function 'Cart_FromRow'\n"
+    log = f"{''.join(warnings)}{routine(300)}ImportError: cart.so: undefined symbol: Cart_FromRow\n"
+    assert warnings[4] in shrink(log).text

@@ -50,6 +50,8 @@ def _document(stream: Stream, options: Options) -> Report | None:
         raise Unfit
     glue = {number: "" for number, line in enumerate(lines, 1) if not line.strip()}
     if not (headings or options.focus) and len(lines) > _LONGEST_PARAGRAPH * (len(glue) + 1):
+        if options.type == "auto" and not is_named_document(stream.sample):
+            raise Unfit  # only its words looked like a document's, and a prefix may hide a log
         return None
     document = DocumentPieces(lines, passages, options.focus)
     title = lines[headings[0].first - 1].strip("#= \t") if headings and headings[0] in passages[:3] else ""

@@ -8,7 +8,7 @@ from compactor.failures.causes import wrapped_exception
 from compactor.formats.log.parse.compared import compared_lines, is_changed_line, is_labelled_value
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, MESSAGE, STACK, TEST, LogFinding
 from compactor.formats.log.parse.places import LIBRARY, is_standard_header
-from compactor.formats.log.parse.results import gives_no_reason
+from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS
 from compactor.formats.log.parse.stacks import exception_chain, in_odd_thread, innermost_frame, own_frames
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, WARNING, clock_in
@@ -247,14 +247,25 @@ class _Dissection:
             for index in self._told
             if index != self._head and not structure.content(index).startswith(_NOT_THE_MESSAGE)
         ]
-        errors = (index for index in told if structure.severity(index) >= ERROR)
-        if (error := next(errors, None)) is not None and (must_move or self._block.severity != FATAL):
-            return error
+        error = next((index for index in told if structure.severity(index) >= ERROR), None)
+        if error is not None and (must_move or self._block.severity != FATAL):
+            return self._reason_in_fields(error, told)
         if not must_move:
             return self._head
         texts = ((index, structure.content(index)) for index in told)
         prose = (index for index, text in texts if not (text.endswith(":") or _ONLY_A_PLACE.match(text)))
         return next(prose, told[0] if told else self._head)
+
+    def _reason_in_fields(self, error: int, told: list[int]) -> int:
+        """An error that only opens a list of fields leaves its reason to one of them."""
+        structure = self._structure
+        if not (structure.content(error).endswith("=>") or structure.log.parts.get(error) == 0):
+            return error
+        alarms = (at for at in told if at > error and at not in structure.log.remainders)
+        reasons = [
+            at for at in alarms if structure.severity(at) >= SUSPECT and not is_notice(structure.content(at))
+        ]
+        return max(reasons, key=structure.severity, default=error)
 
     def _with_continuation(self, first: int) -> tuple[int, ...]:
         """A message goes on after a colon, and where it was wrapped."""

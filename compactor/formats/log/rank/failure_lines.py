@@ -13,9 +13,16 @@ from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND, Step
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
-from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_idle, news, odd_lines, said
+from compactor.formats.log.rank.discounts import (
+    MANY_OF_A_FAMILY,
+    is_idle,
+    news,
+    odd_lines,
+    said,
+)
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
 from compactor.formats.log.rank.line_model import gaps
+from compactor.formats.log.rank.surroundings import earlier_signs
 from compactor.formats.log.scan.levels import SUSPECT
 from compactor.model import CAUSE, CONTEXT, EVIDENCE, VERDICT, Frozen
 
@@ -222,6 +229,18 @@ class FailureLines:
             dict.fromkeys([*interrupting[::-1][:_MOST_ODD_LINES], *best[:_MOST_ODD_LINES]])
         ):
             self._picks.add([index], EVIDENCE, doubt / (40 + nth), "since it stands out from like lines")
+
+    def add_earlier_signs(self, key: RankedCause) -> None:
+        """An error may follow from what an earlier command only warned of."""
+        for index, chance in earlier_signs(self._parse, key.example, self._picks.is_new):
+            found, reason = self._parse.finding_at(index), "as an earlier sign of trouble"
+            if found in self.causes.covered or not self._picks.is_new(index):
+                continue
+            if found and index == found.head:
+                core = self.causes.add_core(found, EVIDENCE, chance, reason)
+            else:
+                core = self._picks.add([index], EVIDENCE, chance, reason)
+            self.causes.add_announced(core.lines[-1], core, chance)
 
     def fill_gaps(self) -> None:
         """A marker for a line or two saves few bytes, and leaves the reader to wonder what they said."""

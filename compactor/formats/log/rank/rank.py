@@ -285,6 +285,8 @@ def _of_failure(
     lines.add_ends(doubt)
     if key and not is_sure:
         lines.add_odd_lines(key, doubt)
+    if key and key.example.kind != TEST and not lists:
+        lines.add_earlier_signs(key)
     if not lists:
         lines.fill_gaps()
     has_answer = bool(

@@ -6,12 +6,16 @@ from itertools import takewhile
 
 from compactor.formats.log.parse.finding_record import MESSAGE
 from compactor.formats.log.parse.severity import is_routine
-from compactor.formats.log.rank.discounts import news, said
+from compactor.formats.log.parse.steps import FOREGROUND
+from compactor.formats.log.rank.discounts import is_in_a_passing_run, news, said
+from compactor.formats.log.scan.levels import WARNING
 from compactor.formats.log.scan.messages import says_something
 from compactor.matching.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.parse import Parse
 
@@ -21,10 +25,30 @@ _FARTHEST_ACCOUNT, _LONGEST_ACCOUNT, _SHORTEST_NAME = 1_500, 18, 8
 _FARTHEST_RESULT, _FARTHEST_HEADING = 40, 9
 _LONGEST_LIST = 30
 _FARTHEST_FILE = 400
+_MOST_SIGNS, _MOST_LINKED = 5, 2
+_CHANCE_OF_A_SIGN, _CHANCE_IF_LINKED = 0.025, 0.15
+_NAME = lazy(r"\b[A-Za-z]+(?:_|[a-z][A-Z])\w{3,}")
 _RULE = lazy(r"([-=*_#])\1{19,}")
 _BARE_LINE_NUMBER = lazy(r"(?:^l\.|\b[Ll]ine:? )\d+\b")
 _ONLY_A_FILE = lazy(r"(?:[(\[]|\w+:? ){0,2}['\"]?[\w./\\-]{1,200}\.[A-Za-z]\w{0,5}['\"]?\W{0,4}$")
 _FILE = lazy(r"\w\.[A-Za-z]{1,5}\b")
+
+
+def earlier_signs(parse: Parse, found: LogFinding, is_new: Callable[[int], bool]) -> list[tuple[int, float]]:
+    """The rare alarms above it, each with a chance: all of a few, or else those that share a name with it."""
+    structure, words = parse.structure, parse.scan.words
+    alarms = sorted(at for at, level in structure.severities.items() if level >= WARNING and at < found.start)
+    rare = [at for at in alarms if words.sizes[words.families[at]] <= 2 and is_new(at)]
+    own = [
+        at
+        for at in said(parse, rare)
+        if structure.steps.zones[at] == FOREGROUND and not is_in_a_passing_run(parse, at)
+    ]
+    names = set(_NAME.findall(found.said))
+    linked = [at for at in own if names.intersection(_NAME.findall(structure.log.bodies[at][:300]))]
+    # A failed step is only a part of the log, and its end is shown anyway.
+    chosen = own if len(own) <= _MOST_SIGNS and not structure.steps.failed else linked[-_MOST_LINKED:]
+    return [(at, _CHANCE_IF_LINKED if at in linked else _CHANCE_OF_A_SIGN) for at in chosen]
 
 
 def rest_of_its_list(parse: Parse, found: LogFinding) -> list[int]:

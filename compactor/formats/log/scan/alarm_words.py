@@ -51,7 +51,8 @@ CAUSES = frozenset({
     "multiple definition", "deadline exceeded", "read-only file system", "deadlock",
     "can't locate", "unable to locate", "no module named", "cannot load such", "is not recognized as",
     "invalid read of", "invalid write of", "no matching", "could not find", ": not found", "cannot open",
-    "failed to connect", "no tests found", "syntax error", "unbound variable", "are definitely lost",
+    "failed to connect", "curl: (",
+    "no tests found", "syntax error", "unbound variable", "are definitely lost",
 })  # fmt: skip
 
 CRASHES = frozenset({

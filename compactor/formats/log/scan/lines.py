@@ -29,6 +29,11 @@ _RUNNER_STAMP = lazy(rf"(?:[^\t]{{1,200}}\t[^\t]{{1,200}}\t)?{_ISO}(?: |$)")
 # GitLab's stamp ends with the stream's id, and with a plus where the line continues the one before.
 _CONTINUED = lazy(rb"(?m)^(\S{20,40}Z (\d\d[OE]) (?!.*section_).*)((?:\n\S{20,40}Z \2\+.*)+)")
 _ESCAPED_STACK = lazy(r"\\n(?: +File | +at |\\t|Traceback| *--> )")
+# A harness reports a failed command as one object, with all that the command printed in a field.
+_ESCAPED_OUTPUTS = tuple(
+    lazy(rf'(?i:fail|fatal)[^{{\n]{{0,80}}\{{.{{0,2000}}?"{name}": ?"(?:[^"\\\n]|\\[^n]){{0,2000}}+(?=\\n)')
+    for name in ("stderr", "stdout")
+)
 _ESCAPE = lazy(r"\\(?:[nt\"\\/]|u001b\[[\d;]{0,20}m|r(?=\\n))")
 _UNESCAPED = {"\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\", "\\/": "/"}
 _STRING_BODY = lazy(r'(?:[^"\\]++|\\.)*+')
@@ -174,7 +179,7 @@ def join_continued(block: bytes) -> bytes:
 
 
 def _is_folded(text: str) -> bool:
-    return '"Output":"' in text or _ESCAPED_STACK.search(text) is not None
+    return '"Output":"' in text or '"stderr":' in text or _ESCAPED_STACK.search(text) is not None
 
 
 def _go_test_output(text: str) -> str | None:
@@ -186,18 +191,26 @@ def _go_test_output(text: str) -> str | None:
 
 
 def _unfold_stack(text: str) -> tuple[list[str], str] | None:
-    """The lines up to the end of an escaped stack trace, and the fields that follow it."""
-    escaped = _ESCAPED_STACK.search(text)
-    if not escaped:
+    """The lines up to the end of an escaped stack trace or output, and the fields that follow it."""
+    within = _escaped_at(text)
+    if within is None:
         return None
     start = text.index("\\n")
-    end = escaped.start() + len(_string_body(text[escaped.start() :]))
+    end = within + len(_string_body(text[within:]))
     end = end if text.startswith(('",', '"}', '" '), end) else len(text)
     lines = (text[:start] + _unescape(text[start:end])).split("\n", _MOST_PARTS)
     lines[-1] = lines[-1].replace("\n", "\\n")
     if len(text) - end <= len('"}}'):
         return [*lines[:-1], lines[-1] + text[end:]], ""
     return lines, text[end:]
+
+
+def _escaped_at(text: str) -> int | None:
+    """The offset of an escaped line feed in the string that is worth unfolding."""
+    if stack := _ESCAPED_STACK.search(text):
+        return stack.start()
+    outputs = (pattern.search(text) for pattern in _ESCAPED_OUTPUTS) if '"stderr":' in text else ()
+    return next((found.end() for found in outputs if found), None)
 
 
 def _string_body(text: str) -> str:

@@ -165,7 +165,9 @@ def _by_characters(run: list[str], share: float) -> Prefix | None:
     if len(common.strip()) < 2 + (not common.endswith("0>")) or _RESULT.search(common):
         return None
     whole = re.compile(re.escape(common).replace("0", r" *\d+"))
-    matches = list(filter(None, map(whole.match, run[:: len(run) // _MOST_RESTS + 1])))
+    # A long stream may show its layout only where it starts and ends.
+    probe = [*run[:_MOST_SAMPLED], *run[_MOST_SAMPLED:-_MOST_SAMPLED][:: len(run) // _MOST_RESTS + 1]]
+    matches = list(filter(None, map(whole.match, [*probe, *run[_MOST_SAMPLED:][-_MOST_SAMPLED:]])))
     rests = [found.string[found.end() :] for found in matches]
     gap, laid_out = _layout(rests)
     openings = {rest.split()[0] for rest in rests if rest.strip()}
