@@ -33,7 +33,7 @@ _SETTINGS = lazy(r"[A-Z_]{2,40}=\S* [A-Z_]{2,40}=")
 _ONLY_A_PLACE = lazy(r"\W{0,4}(?:\w+ ){0,3}\S{1,200}\.\w{1,5},? (?:@|line) \d+\W{0,2}$")
 _MILD = lazy(r"[!i⚠] |\w+ \((?:info|style|warning)\): ")
 _NOT_THE_MESSAGE = ("Error Trace", "Error Context", "location: ", "error: |", "--- ", "+++ ", "@@ ")
-_UNFINISHED = (":", "|-", ",", " was", " of", " the", " are [", ": Failure")
+_UNFINISHED = (":", "|-", ",", " was", " of", " the", ": Failure")
 _FINISHED = (".", "!", "?", ")", "]", "'", '"', "`", ";", "}", ">")
 # A shorter line was not wrapped for lack of room.
 _SHORTEST_WRAPPED = 36
