@@ -13,13 +13,7 @@ from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.steps import FOREGROUND, Step
 from compactor.formats.log.rank.cause_lines import MOST_WORDINGS, CauseLines, with_its_function
-from compactor.formats.log.rank.discounts import (
-    MANY_OF_A_FAMILY,
-    is_idle,
-    news,
-    odd_lines,
-    said,
-)
+from compactor.formats.log.rank.discounts import MANY_OF_A_FAMILY, is_idle, news, odd_lines, said
 from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE
 from compactor.formats.log.rank.line_model import gaps
 from compactor.formats.log.rank.surroundings import earlier_signs
