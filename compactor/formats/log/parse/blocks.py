@@ -65,6 +65,8 @@ _QUOTED = lazy(
 )
 _MOST_BLANK_LINES = 2
 _LONGEST_MESSAGE = 12
+# An error stands amid a report if one of this many lines above it is indented.
+_FARTHEST_REPORT = 50
 _MOST_PRINTS = 5
 
 
@@ -372,7 +374,8 @@ class _OpenBlock:
             return False
         has_stack = not self._places.frames.keys().isdisjoint(range(second, self._index))
         is_refrain = not has_stack and self._structure.prints[without_digits(self._opener)] > _MOST_PRINTS
-        return is_refrain or log.indent(self._index) < log.indent(second)
+        above = range(max(0, self._head - _FARTHEST_REPORT), self._head)
+        return is_refrain or (log.indent(self._index) < log.indent(second) and any(map(log.indent, above)))
 
     def _stack_resumes(self) -> bool:
         """Whether the line is part of an exception's long message, after which its stack goes on."""
