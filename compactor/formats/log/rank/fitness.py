@@ -78,7 +78,7 @@ FITNESS = {
     "in a later failed step": -2.0,
     "in a run that passed": -4.0,
     "does not stand": -4.0,
-    "the run went on after it": -7.0,
+    "the run went on after it": -9.0,
     "gives no reason": -1.8,
     "only a notice that something failed": -3.2,
 }
