@@ -50,9 +50,8 @@ def _names_a_probe(text: str) -> bool:
 def was_ignored(structure: LogStructure, found: LogFinding) -> bool:
     """Whether the tool says that it went on regardless, or it is a probe's."""
     bodies = structure.log.bodies
-    if (found.kind == DIAGNOSTIC and _names_a_probe(bodies[found.head])) or structure.commands.may_fail(
-        found.head
-    ):
+    is_probe = found.kind == DIAGNOSTIC and _names_a_probe(bodies[found.head])
+    if is_probe or structure.commands.may_fail(found.head):
         return True
     last = next((index for index in range(found.end - 1, found.head, -1) if bodies[index]), found.head)
     after = [

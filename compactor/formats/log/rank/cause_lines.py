@@ -110,7 +110,9 @@ class CauseLines:
 
     def add_accounts(self, one: RankedCause) -> None:
         """Of failed tests whose results come without a message."""
-        for member in one.cause.members[:_MOST_ACCOUNTS] if one.example.is_bare else ():
+        if not one.example.is_bare:
+            return
+        for member in one.cause.members[:_MOST_ACCOUNTS]:
             for nth, index in enumerate(filter(self._picks.is_new, account_of(self._parse, member))):
                 self._picks.add([index], EVIDENCE, PLAUSIBLE / (1 + nth), "as what a failed test printed")
 

@@ -302,8 +302,9 @@ def _of_failure(
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
         add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
     second = runner_up(parsed, chances, ranking.causes, key) if key and not ranking.passed else None
+    last_word = None if key else breaks_off_at(parsed)
     return ranking.replace(
-        totals=totals, lists=lists, runner_up=second, needed=needed, last_word=breaks_off_at(parsed)
+        totals=totals, lists=lists, runner_up=second, needed=needed, last_word=last_word
     ), matches
 
 

@@ -68,10 +68,11 @@ def add_passing_run(parse: Parse, picks: Picks, is_sure: bool) -> None:
         found = cause.members[0]
         if found.severity == FATAL and logged_level(structure.content(found.head)) == FATAL:
             _add_cause(parse, picks, cause, CAUSE, 1 / cause.count, "since it calls itself fatal")
-    errors = (cause for cause in reversed(parse.causes) if cause.members[0].severity >= ERROR)
-    own = (cause for cause in errors if structure.steps.zones[cause.members[0].head] == FOREGROUND)
-    for cause in () if is_sure else islice(own, _MOST_ERRORS_GONE_PAST):
-        _add_cause(parse, picks, cause, EVIDENCE, 1, "as one of the last errors that the job went past")
+    if not is_sure:
+        errors = (cause for cause in reversed(parse.causes) if cause.members[0].severity >= ERROR)
+        own = (cause for cause in errors if structure.steps.zones[cause.members[0].head] == FOREGROUND)
+        for cause in islice(own, _MOST_ERRORS_GONE_PAST):
+            _add_cause(parse, picks, cause, EVIDENCE, 1, "as one of the last errors that the job went past")
     # Of equally common ones, the later are likelier to be of the run itself than of its set-up.
     warnings = sorted(
         (cause for cause in reversed(parse.causes) if cause.members[0].is_warning), key=lambda one: -one.count
