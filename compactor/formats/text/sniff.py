@@ -23,10 +23,11 @@ _LOG_LINE = lazy(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d|\S{1,300}(?::\d{1,9}|,\d{1,9}\)): "
     r"|\[?(?:INFO|WARN|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b|(?:error|warning|fatal|panic)[:\[]"
     r"|Traceback \(|npm (?:ERR|WARN|error|warn)|g?make(?:\[\d{1,3}\])?: |(?:not )?ok \d|##\[|\w{0,99}Error: "
-    r"|BUILD (?:FAIL|SUCCESS)|[EW]: |FAILURE: |\S{1,300}:\d{1,9}:\d{1,9} |Found \d{1,9} errors?\."
+    r"|BUILD (?:FAIL|SUCCESS)|[EW]: |FAILURE: |\S{1,300}:\d{1,9}:\d{1,9} |Found \d{1,9} (?:error|warning)s?\b"
     r"|[^|].{0,200}  \W{0,2}(?:PASS|FAIL)(?:ED)?\W{0,2}$|\d{1,9} tests?, \d{1,9} passed, "
     r"|.{0,200}(?:\(core dumped\)|ed with (?:exit )?(?:code|status) [1-9]\d{0,2}\.?$)"
 )
+_ONLY_A_PLACE = lazy(r"\W{1,20}[\w./@-]{1,300}:\d{1,9}:\d{1,9}\W{0,3}$")
 
 
 def sniff(sample: Sample) -> bool:
@@ -160,4 +161,6 @@ def holds_log(lines: Sequence[str], ending: Sequence[str], headings: int) -> boo
     logged = sum(bool(_LOG_LINE.match(text)) for text in texts)
     ending = [line for line in ending if line][-8:]
     ends_in_log = any(map(_LOG_LINE.match, ending)) and not any("```" in line for line in ending)
+    # Compilers and linters indent their findings as a document does its examples.
+    logged += 0 if headings else sum(bool(_ONLY_A_PLACE.match(line)) for line in lines)
     return ends_in_log or logged > 2 + len(texts) * (0.05 if headings >= 2 else 0.02)

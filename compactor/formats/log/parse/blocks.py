@@ -6,6 +6,7 @@ from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.commands import is_prompt
 from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_routine
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
+from compactor.formats.log.scan.alarm_words import RATINGS
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, ROUTINE, SUSPECT, WARNING, clock_in
 from compactor.formats.log.scan.messages import exception_in
 from compactor.matching.patterns import lazy
@@ -34,9 +35,11 @@ _HARMLESS = (
     "ok:",
 )
 _INFORMATION = lazy(r"message [A-Z]+\d+:")
-_LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: ")
+_LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: |x ")
 # Conventions, refactorings and warnings, as Pylint and RuboCop mark them.
 _LINT_WARNING = lazy(r"[CRW](?:\d{4})?: ")
+# A checker may give its message beside the caret, and the file only further up.
+_POINTED_MESSAGE = r"\^ \S+ \S+ \S"
 # A comment in which TAP names the test whose assertions follow.
 _TAP_NAME = lazy(r"# (?!Subtest: )\w")
 _LONGEST_LEAD = 3
@@ -97,13 +100,20 @@ def _heads(structure: LogStructure) -> dict[int, int]:
     heads.update((index, _diagnostic_severity(structure, index)) for index in places.diagnostics)
     for index in places.arrows - {0}:
         if heads.get(index - 1) != WARNING and not log.bodies[index - 1].lstrip().startswith(_NOTES):
-            heads[index - 1] = ERROR
+            # Without a label it may be only a warning.
+            is_labelled = heads.get(index - 1, PLAIN) >= SUSPECT or _LINT_ERROR.match(
+                structure.content(index - 1)
+            )
+            heads[index - 1] = ERROR if is_labelled else LOGGED
     for index in places.frames:
         heads.pop(index, None)
         # Whatever a stack hangs from is an error, whatever its words.
         is_first = index - 1 not in places.frames and index - 2 not in places.frames
         if is_first and has_stack_under(structure, index - 1):
             heads[index - 1] = max(heads.get(index - 1, PLAIN), SUSPECT)
+    for index in [at for at in heads if at and structure.content(at).lower().startswith(RATINGS)]:
+        heads[index - 1] = heads[index]  # it rates what the line above it names
+    heads.update((index, SUSPECT) for index, _ in log.find(_POINTED_MESSAGE) if index not in heads)
     heads.update(dict.fromkeys(places.diffs, SUSPECT))
     owned = (index for index, title in marks.owners.items() if title is not None)
     heads.update(dict.fromkeys((*marks.titles, *marks.sections, *owned), ERROR))

@@ -16,6 +16,7 @@ class CiService:
     lost        its line about a failed job, which counts where no step is marked
     clean_up    the start of what runs after the job's own steps
     success     its line about a job that passed
+    first       the first line of a job, if a script may run that among other commands
     title       the line that names the job
     branch      the line that names the failed one of several steps that ran side by side
     prefix      what it puts before each line of a step, in runs too short to learn it from
@@ -40,6 +41,7 @@ class CiService:
         lost: str = "",
         clean_up: str = "",
         success: str = "",
+        first: str = "",
         title: str = "",
         branch: str = "",
         prefix: str = "",
@@ -51,7 +53,7 @@ class CiService:
         exit_marks: tuple[str, ...] = (),
     ) -> None:
         self.name, self.sample, self.signs, self.openings = name, sample, signs, openings
-        self.quotation, self.prefix = quotation, prefix
+        self.quotation, self.prefix, self.first = quotation, prefix, first
         self.late, self.echo, self.command, self.error = late, echo, command, error
         self.decoration, self.step_marks, self.exit_marks = decoration, step_marks, exit_marks
         self.patterns = {"failure": failure, "lost": lost, "success": success, "clean_up": clean_up}
@@ -182,6 +184,7 @@ CI_SERVICES = (
         start=r"Step \d+/\d+ : (.*)",
         failure=r"The command '.*' returned a non-zero code",
         success=r"Successfully built [0-9a-f]{12}$",
+        first=r"Step 1/\d+ : ",
         exit_marks=("' returned a non-zero code",),
     ),
     CiService(
@@ -190,6 +193,7 @@ CI_SERVICES = (
         signs=("] RUN ", "] load build definition"),
         prefix=r"#\d+ (?:\d+\.\d+(?: |$)|(?=ERROR))|\d+\.\d{1,3} (?=[^\d\s]| {2})",
         start="",
-        success=r"#\d+ (?:writing image|naming to) .*done(?=(?:\n.*){0,12}\Z)",
+        success=r"#\d+ (?:writing image|naming to) .*done",
+        first=r"#\d+ (?:\[|building with )",
     ),
 )

@@ -31,6 +31,10 @@ def is_changed_line(text: str) -> bool:
     return text[:1] in ("+", "-") and any(map(str.isalnum, text[:200])) and not text.startswith("----")
 
 
+def is_diff_header(text: str) -> bool:
+    return bool(_DIFF_HEADER.match(text))
+
+
 def compared_lines(structure: LogStructure, lines: list[int]) -> tuple[list[int], list[int]]:
     """Of these lines, those that show the compared values, and those that differ beyond them."""
     texts = {index: structure.content(index) for index in lines}
@@ -44,7 +48,7 @@ def compared_lines(structure: LogStructure, lines: list[int]) -> tuple[list[int]
         for sign in "-+"
     )
     if removed and added:
-        headers = [index for index in sorted(removed + added)[:2] if _DIFF_HEADER.match(texts[index])]
+        headers = [index for index in sorted(removed + added)[:2] if is_diff_header(texts[index])]
         labels += headers
         sides += [[index for index in side if index not in headers] for side in (removed, added)]
     shown = {*labels, *(index for side in sides for index in side[:_MOST_PER_SIDE])}

@@ -182,6 +182,7 @@ class _Dissection:
         is_result = opener.startswith(FAILED_TEST_STARTS) or bool(_TEST_RESULT.match(opener))
         # An installer's cross heads a message, not a test.
         is_sentence = opener.endswith(".") or (opener.isupper() and " " in opener and "_" not in opener)
+        is_sentence = is_sentence or opener[2:].startswith("[ERROR] ")
         return is_result and not is_sentence and not clock_in(opener) and name_in(opener) != opener
 
     def _title(self) -> tuple[int, ...]:

@@ -20,7 +20,7 @@ _LONGEST_PROBE = 3
 _NUMBER = lazy(r"[:,]\d+")
 _IGNORED = lazy(
     r"(?i)\.\.\.ignoring|\(ignored\)|^\W*(?:ignoring|continuing|retrying)\b"
-    r"|[,;.] (?:ignoring|retrying|will retry|falling back|using .{1,60} instead)\b"
+    r"|[,;.] (?:ignoring|skipping\.|retrying|will retry|falling back|using .{1,60} instead)(?!\w)"
 )
 
 

@@ -24,7 +24,7 @@ _DIAGNOSTIC = (
     r"(?P<said>\S[^\n]{0,40})"
 )
 # Such a line gives the place of the message above it.
-_ARROW = r"(?:-->|Origin:|[┌╭]─\[?) ?\S+:\d"
+_ARROW = r"(?:-->|Origin:|[┌╭]─\[?|,-\[) ?\S+:\d"
 # Such a line gives the place of the message below it.
 _LEAD = r"In \S+ line \d+:$"
 # Such a line gives the place of the source below it, and the message comes under that.
@@ -38,6 +38,8 @@ _PLACE = lazy(
     r"|((?:\b[A-Za-z]:)?[^\s:()\[\]\"'<>|=,]{1,300}\.[A-Za-z]\w{0,9}|\w*[Mm]akefile|Dockerfile)"
     r"(?::line |: line |:\[?|\(| line )(\d{1,9})"
 )
+# The script that an installer writes for a Python package's command.
+_LAUNCHER = lazy(r"/bin/[\w-]+\", line \d\d?, in <module>$")
 _ORIGIN = lazy(r"https?://[^/\s]*/?|file://")
 # A word, and any line number that follows it.
 _WORD_START = lazy(r"[^\s(\[\"'=]+(?=([(\[]\d+| ?line \d+| \d+)?)")
@@ -100,6 +102,8 @@ class Places:
         body = self._log.bodies[self.row_headings.get(index, index)][:400].strip().replace("\\", "/")
         # A diagnostic's message may mention anything.
         body = body.partition(" ")[0].rstrip(":,()[]0123456789") if index in self.diagnostics else body
+        if _LAUNCHER.search(body) and "sys.exit(" in "".join(self._log.bodies[index + 1 : index + 2]):
+            return LIBRARY
         owner = self._owners.get(body)
         if owner is None:
             # A workspace may itself lie under a path that looks like a library's.

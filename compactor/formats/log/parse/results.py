@@ -7,6 +7,7 @@ from compactor.matching.patterns import lazy
 _LONGEST_TALLY = 200
 _LONGEST_EXIT = 2_000
 _NOT_ZERO = r"(?<![\w.:#/-])(?<!attempt )[1-9]\d*"
+_NOT_FORESEEN = r"(?<!\b[Ee]xpectedly )(?<!\b[Ee]xpected )(?<![Kk]nown )"
 # (literals, one of which the line must hold, the pattern). Each says that something failed.
 _FAILING_TALLIES = (
     (
@@ -14,8 +15,9 @@ _FAILING_TALLIES = (
         lazy(
             rf"{_NOT_ZERO} (?:(?:tests?|specs?|checks?|examples?|files?|tasks?|of \d+ \w+) )?"
             r"(?:failed|failing|failures?|errors?|FAILED|Failed)"
-            r"(?:$|[,.;)!]|:(?! *\d)| in | of \d| out of| found| generated| TESTS?| \(| *[|/\]])"
-            r"|\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
+            r"(?:$|[,.;)!]|:(?! *\d)| in | of \d| out of| found| generated| TESTS?| \(| *[|/\]]|\(s\)$)"
+            r"|^[1-9]\d* fail$|\bPASS(?:ED)?=\d+ FAIL(?:ED)?=[1-9]"
+            rf"|{_NOT_FORESEEN}\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors) ?[:=] *[1-9]\d*(?:$|[,;. ])(?!\d)"
             r"|[Uu]nexpected failures:?\s+[1-9]\d*$|\bPassed\s+\d+\s.*\bFailed\s+[1-9]\d*$|"
             r"^(?:[\w.:-]+ ){1,2}(?:finished|completed|terminated) (?:with|because of) errors\W*$"
         ),
@@ -45,11 +47,12 @@ _FAILING_TALLIES = (
         ),
     ),
     (("unexpected",), lazy(rf"{_NOT_ZERO} (?:unexpected(?: results?|$| \(|,)|failed unexpectedly)")),
+    (("unhandled", "uncaught"), lazy(r"^[1-9]\d* (?:unhandled|uncaught) [a-z]+$")),
     (("失",), lazy(r"失[败敗][:：]? ?[1-9]|[1-9]\d* ?[件个]失[败敗]")),
 )
 _FAILURE_COUNT = lazy(
     r"(?i)(\d+) (?:tests? )?(?:failed|failing|failures?|errors?|timed out)\b(?!:)"
-    r"|(?<!expected )\b(?:failed|failures|errors)[:=] *(\d+)|^(?:fail|cancelled):? +(\d+)$"
+    r"|(?<!expected )\b(?:failed|failures|errors)[:=] *(\d+)|^(?:fail|cancelled):? +(\d+)$|^(\d+) fail$"
 )
 # These count the files of tests, not the tests.
 _OF_SUITES = lazy(r"^(?:Suites|Test Files)")
@@ -63,23 +66,30 @@ _PLAIN_FAILURE = lazy(
 )
 # These deny a failure, or make the line a setting, a condition or a row of a table.
 _NO_RESULT = lazy(
-    r"(?i)\b(?:0|no|not|none|never|if|when|unless|on|may|will|can|expected|to)\b|[=\t]|\S   +\S"
+    r"(?i)\b(?:0|no|not|none|never|if|when|unless|on|may|will|can|expected(?:ly)?|to)\b|[=\t]|\S   +\S"
 )
+_FAILED_TO_RUN = lazy(r"(?:[\w.-]{1,30}: )?[Ff]ailed to (?:run|execute|build|compile)\b")
 _MOST_LAST_WORDS = 9
 # A program's word that another has failed. It is true, but says nothing of why.
 _NOTICE = lazy(
     r"(?i)non-?zero (?:exit|code|status)|exit(?:ed|ing)?(?: with)? (?:error |exit )?(?:code|status)"
-    r"|exiting now|(?:failed|returned|finished) with (?:an? )?(?:error |exit |return )?(?:code|status)"
+    r"|exiting now|exited \([1-9]\d*\)$|compilation aborted"
+    r"|(?:failed|returned|finished) with (?:an? )?(?:error |exit |return )?(?:code|status)"
     r"|returned status"
     r"|(?:command|recipe|script|process|task|job|step|target|build|execution|executing|installation)\b[^:]{0,200}"
     r" failed(?:\W*$|\. (?:Please|See|Check)\b)"
     r"|^\W*(?:error: )?(?:command|execution) failed|failed at the .{1,100} script|failing tests?\W*$"
+    r"|(?:due to|because of) (?:the |an? )?(?:(?:previous|earlier|above) errors?|errors? above)"
+    r"|command (?:crashed|finished with error)"
     r"|(?:see|look) (?:above|previous)|^code (?:E[A-Z]+|\d+)$"
     r"|^\W*build (?:failure|failed)|build stopped|\*\*\* .*Error \d+$|errors? occurred\W*$"
     r"|^The following .{0,40} failed|(?:some|there (?:are|were)) .{0,30}fail"
 )
 # The pattern is slow, and needs one of these.
-_IN_A_NOTICE = ("fail", "exit", "code", "status", "above", "previous", "stopped", "***", "occurred")
+_IN_A_NOTICE = (
+    "fail", "exit", "code", "status", "above", "previous", "stopped", "***", "occurred", "earlier", "crashed",
+    "finished", "aborted",
+)  # fmt: skip
 # The words with which a program says that something failed, as against what or why.
 _OF_FAILING = lazy(r"fail|abort|halt|terminat|stopp|occurred|summary|^errors$")
 _GENERAL_WORDS = frozenset({
@@ -92,10 +102,11 @@ _GENERAL_WORDS = frozenset({
 })  # fmt: skip
 _WORD = lazy(r"[^\W\d_][\w./+@-]*\w")
 PASSING_TALLY = (
-    r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?|SUCCESS! --):? +)?"
+    r"[^\w\n]{0,80}(?:(?:Tests?|Summary|Results?|SUCCESS! --|ok \|):? +)?"
     r"[1-9]\d* (?:(?:tests?|specs?|examples?|checks?) )?"
     r"(?:[Pp]assed|passing|successes)\b|[1-9]\d* (?:tests?|specs?|examples?), 0 failures"
-    r"|[1-9]\d* [a-z]+ passed, 0 failed"
+    r"|[1-9]\d* [a-z]+ passed, 0 failed|[1-9]\d* pass(?=\n(?:.*\n){0,2} *0 fail$)"
+    r"|[1-9]\d* [a-z]+ \(\d+ passed\)$"
     r"|(?:[\d:]{5} \+\d+: )?All (?:\d+ )?(?:tests|checks) passed"
     r"|\[  PASSED  \] \d|Tests run: \d+, Failures: 0, Errors: 0"
 )
@@ -143,4 +154,5 @@ def gives_no_reason(text: str) -> bool:
 def is_failing_last_word(text: str) -> bool:
     """Whether a log's last line says in a few plain words that the run failed."""
     is_short = len(text) <= _LONGEST_TALLY and sum(map(str.isalpha, text.split())) <= _MOST_LAST_WORDS
-    return is_short and bool(_PLAIN_FAILURE.search(text)) and not _NO_RESULT.search(text)
+    is_plain = is_short and _PLAIN_FAILURE.search(text) and not _NO_RESULT.search(text)
+    return bool(is_plain or _FAILED_TO_RUN.match(text))

@@ -29,21 +29,22 @@ _ROUTINE_STARTS = (
     "✓ ", "✔ ", "√ ", "○ ", "↓ ", "--- PASS", "--- SKIP", "=== RUN", "=== CONT", "=== PAUSE", "=== NAME",
     "PASS ", "PASS:", "PASSED", "SKIP ", "SKIP:", "SKIPPED", "XFAIL", "[       OK ]", "[ RUN      ]", "[+] ",
     "Passed ", "passed  ", "ok ", "ok: ", "# Subtest: ", "Downloading", "Downloaded", "Compiling ",
-    "[pass] ", "[PASS] ", "Collecting ", "Unpacking ", "Setting up ", "Installing ", "Fetching ",
-    "Requirement already",
+    "[pass] ", "[PASS] ", "(pass) ", "[OK] ", "[ok] ", "[  OK  ] ", "Collecting ", "Unpacking ",
+    "Setting up ", "Installing ", "Fetching ", "Requirement already",
 )  # fmt: skip
 _ROUTINE_ENDS = (
     "... ok", "...ok", "...OK", "... OK", "  OK", "  ok", "] ok", "... ignored", ".Passed", ".Skipped", " ✔",
     "[OK]", " PASS", ":PASS", ": Passed", ": passed",
 )  # fmt: skip
 _ROUTINE_WORDS = lazy(
-    r"[ -](?:# TODO|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|"
-    r"|OK, passed)"
+    r"[ -](?:# TODO|\(TODO\) "
+    r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|"
+    r"|OK, passed|PASS(?: +\[|  )|\.\.\. ok \()"
 )
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
 _SOURCE_STARTS = (
     "| ", "except ", "raise ", "throw ", "catch ", "} catch", "class ", "def ", "import ", "return ", "if ",
-    "elif ", "with ", "echo ", "const ", "let ", "// ", ">>> ", "+ ", "++ ", "$ ",
+    "elif ", "with ", "echo ", "const ", "let ", "// ", "/* ", ">>> ", "+ ", "++ ", "$ ",
 )  # fmt: skip
 _BULLETED_ERROR = lazy(r"\+ (?:\S+: )?(?:ERROR|Error)\b")
 _PROFILED_FUNCTION = lazy(r"\.py:\d+\(\w+\)$")
@@ -51,7 +52,20 @@ _NUMBERED_SOURCE = lazy(r">? ?\d+ *[|│](?! (?:ERROR|WARNING) +\|)")
 # A configure script tries things that may well fail.
 _PROBES = ("checking ", "-- Looking", "-- Performing")
 # What runners put before the name of a failed test.
-FAILED_TEST_STARTS = ("not ok ", "--- FAIL", "✕", "✗", "✘", "× ", "❌", "✖", "⨯", "[-] ", "[fail] ")
+FAILED_TEST_STARTS = (
+    "not ok ",
+    "--- FAIL",
+    "✕",
+    "✗",
+    "✘",
+    "× ",
+    "❌",
+    "✖",
+    "⨯",
+    "[-] ",
+    "[fail] ",
+    "(fail) ",
+)
 _FAILURE_STARTS = (*FAILED_TEST_STARTS, "E  ", "E: ", "Traceback (most", "Caused by:", "CONFLICT ", "ERR_")
 _FAILED_ENDS = (" failed.", " failed:", " failed!")
 _FAILURE_OPENERS = frozenset({
@@ -67,14 +81,20 @@ _FAILURE_AT = lazy(
     rb"|(?<=\.\.\.\*)failed|(?<=\*\*\* )Failed"
     rb"|(?<=[a-z.])(?:NotFound|DoesNotExist):(?!:)"
 )
-_MISMATCH = lazy(r"^ASSERT:|[Ee]xpected\b.{1,200}?(?:, | but )(?:was|got|found|actual)\b")
-_NAMED_ERROR = lazy(r"[A-Z][a-z]+ error (?:near|at|in|on) [^:]{1,80}: |[\w.-]{1,30}: error [a-z]+ing ")
+_MISMATCH = lazy(
+    r"^ASSERT:|[Ee]xpected\b.{1,200}?(?:, | but )(?:was|got|found|actual)\b"
+    r"|^expected .{1,200}? to (?:deeply )?equal "
+)
+_NAMED_ERROR = lazy(
+    r"[A-Z][a-z]+ error (?:near|at|in|on) [^:]{1,80}: |[\w.-]{1,30}: error [a-z]+ing |failed to [^:]{1,80}: "
+)
 # Or a letter of another language, whose words for trouble are not told apart.
 _FAILING_WORD = lazy(r"(?i)fail|error|exception|could not|cannot|unable|[^\W\x00-\x7f]")
 _PERL_PLACE = lazy(r" at \S+ line \d+(?:, <\w*> \w+ \d+)?\.$")
 _CRASH = lazy(
-    r"^(?:panic: |fatal error: |Fatal Python error|(?:PHP )?Fatal error|Exception in thread |Uncaught "
-    r"|Unhandled [eE]xception|terminate called|WARNING: DATA RACE)|' (?:\(\d+\) )?panicked at|: \w+Sanitizer"
+    r"^(?:panic: |fatal error: |Fatal Python error|(?:PHP )?Fatal error|Exception in thread "
+    r"|(?:error: )?Uncaught |Unhandled [eE]xception|terminate called|WARNING: DATA RACE)"
+    r"|' (?:\(\d+\) )?panicked at|: \w+Sanitizer|\d panic: "
     r"|Segmentation fault|core dumped|(?:^|\d )(?:Killed|Aborted|Bus error|Terminated)(?:$|  |: \d)|OOMKilled"
     r"|OutOfMemoryError|[Oo]ut of memory|has overflowed its stack|Timeout \(\d+:"
     r"|\+ Timeout \+|\bSIG(?:SEGV|ABRT|KILL|BUS)\b"
@@ -130,9 +150,11 @@ def severity(line: str, finder: WordFinder | None = None) -> int:
     if _is_source(text) or (text.startswith(_PROBES) and "error: " not in text and "WARNING: " not in text):
         return PLAIN
     signs, level = _Signs(text, finder or words.alarm_finder()), logged_level(text)
-    if level == FATAL or (signs.crash and level != PLAIN and _CRASH.search(text)):
+    crash = _CRASH.search(text) if signs.crash and level != PLAIN else None
+    # A warning may speak of a crash that could happen.
+    if level == FATAL or (crash and not (level == WARNING and crash.start())):
         return FATAL
-    if text.startswith(_FAILURE_STARTS) or text.endswith(" [E]"):
+    if text.startswith(_FAILURE_STARTS) or text.endswith(" [E]") or text.lower().startswith(words.RATINGS):
         return ERROR
     return _by_words(text, signs) if level is None else _by_level(text, signs, level)
 

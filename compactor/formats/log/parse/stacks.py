@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from compactor.formats.log.parse.places import LIBRARY, WORKSPACE
 from compactor.formats.log.parse.stack_dialects import ABOVE, BELOW, HEADERS, opens_stack
-from compactor.formats.log.scan.levels import ERROR, FATAL, clock_in
+from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, clock_in
 from compactor.formats.log.scan.messages import exception_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.structure import LogStructure
 
 _FEWEST_THREADS = 4
@@ -42,6 +44,16 @@ def exception_chain(structure: LogStructure, lines: range) -> list[int]:
             frame_depth = 0
             chain += [index] * (not body.startswith(HEADERS))
     return chain
+
+
+def leaves_the_script(structure: LogStructure, found: LogFinding) -> bool:
+    """A traceback starts where its exception was caught. One from the top of a script was not."""
+    lines = structure.log.bodies[found.head : found.end]
+    if not any(map(opens_stack, lines[:2])) or structure.severity(found.head) == LOGGED:
+        return False
+    tops = (below for line, below in pairwise(lines) if opens_stack(line))
+    # Each cell of a notebook is a module, and its kernel goes on.
+    return any(top.endswith("in <module>") and "ipykernel" not in top for top in tops)
 
 
 def own_frames(structure: LogStructure, lines: range) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from compactor.formats.log.parse.ci_services import CI_SERVICES
 from compactor.formats.log.parse.commands import last_prompt
-from compactor.formats.log.scan.levels import ERROR
+from compactor.formats.log.scan.levels import ERROR, LOGGED, SUSPECT
 from compactor.matching.patterns import lazy
 
 TYPE_CHECKING = False
@@ -23,6 +23,8 @@ FOREGROUND, OTHER_STEP, CLEAN_UP = range(3)
 
 # After its last error, a step that failed prints no more lines than this.
 _MOST_AFTER_AN_ERROR = 10
+# More lines than this after a job's success are some other command's output.
+_MOST_AFTER_A_SUCCESS = 12
 _LONGEST_ECHO = 400
 _SETTINGS_STARTS = ("shell: ", "env:", "with:")
 _EXIT_CODE = lazy(r"(?:exit(?:ed with)?(?: code| status)?|non-zero code):? '?(\d+)")
@@ -82,9 +84,14 @@ class Steps:
             found[role][index] = "".join(name)
         names, failures = found["start"], found["failure"] or found["lost"]
         failures |= {index: self._name_above(service, index) for index, name in failures.items() if not name}
-        clean_ups = {*found["clean_up"], *found["success"], *found["lost"]}
         # A job may build an image, or run another job, and then fail.
-        self.succeeded = max(found["success"], default=-1) > max(failures, default=-1)
+        passed = self._passed_job(service, max(found["success"], default=-1), max(failures, default=-1))
+        self.succeeded = bool(passed) and self._is_all_that_ran(passed)
+        if passed and not self.succeeded:
+            self.zones[passed.start : passed.stop] = [OTHER_STEP] * len(passed)
+            self.boundaries = {0, passed.start, passed.stop} - {len(log)}
+            return
+        clean_ups = {*found["clean_up"], *found["success"], *found["lost"]}
         self.finished = bool(clean_ups)
         self.title = next(iter(found["title"]), None)
         self.boundaries = {
@@ -109,6 +116,25 @@ class Steps:
             elif self.failed or step.start in clean_ups:
                 zone = CLEAN_UP if step.start in clean_ups else OTHER_STEP
                 self.zones[step.start : step.end] = [zone] * (step.end - step.start)
+
+    def _passed_job(self, service: CiService, success: int, failure: int) -> range:
+        """Its lines, if the service's last word is a success."""
+        if success <= failure:
+            return range(0)
+        return range(next((index for index, _ in self._log.find(service.first)), 0), success + 1)
+
+    def _is_all_that_ran(self, job: range) -> bool:
+        """A success says nothing of what a script ran before the job, or after it."""
+        bodies, severity = self._log.bodies, self._severities.get
+        after = [
+            index
+            for index in range(job.stop, len(bodies))
+            if bodies[index] and not any(map(bodies[index].__contains__, self.decoration))
+        ]
+        if len(after) > _MOST_AFTER_A_SUCCESS or any(severity(index, 0) >= SUSPECT for index in after):
+            return False
+        earlier = (index for index in range(job.start) if severity(index, 0) >= LOGGED)
+        return not any(index < job.start for index in (*earlier, *self._failing))
 
     def _blame_branch(self, step: Step, mark: int, name: str) -> None:
         """The branches' output is mixed, and stands under the name of the one that started last."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from compactor.formats.log.parse.compared import is_changed_line
+from compactor.formats.log.parse.compared import is_changed_line, is_diff_header
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, TEST
 from compactor.formats.log.parse.results import failures_in
 from compactor.formats.log.present.folding import folded
@@ -41,10 +41,11 @@ _LESSER_COUNT = lazy(
 _METHOD_AND_CLASS = lazy(r"(.+?) ?\([\w.$]+\.[\w$]+\)$")
 _ONLY_A_COUNT = lazy(r"(?:Found )?\d+ [a-z]+[:.]?")
 _LABEL_ABOVE = lazy(r":(?: \|-?)?\n")
-_SAYS_FAILED = lazy(r"^FAILED:? (?=\w)")
+_SAYS_FAILED = lazy(r"^FAILED(?::| \|)? (?=\w)")
 _TOOL_TAG = lazy(r"^\[[\w.-]{1,30}\] ")
 _DRESS = lazy(
-    r"^(?:[\W_]*(?:ERROR|FAIL)\] |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*#%\[ ]+)|[-=*\]: ]+$"
+    r"^(?:[\W_]*(?:ERROR|FAIL)\] |INFO |ok \| |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*#%\[ ]+)"
+    r"|[-=*\]: ]+$"
 )
 _LONG_PATH = lazy(
     r"(?<![\w/.:-])(?:[A-Z]:|\.{1,2})?(?:[/\\][^\s/\\:'\"]{1,80}){3,}?(?=(?:[/\\][^\s/\\:'\"]{1,120}){2}(?![^\s:'\"]))"
@@ -62,7 +63,7 @@ def run_facts(ranking: Ranking, is_traceback: bool) -> list[str]:
     )
     before = [_totals_fact(ranking), _comparison_fact(ranking.comparison)]
     # With no outcome before it, an error would pass for one.
-    if (ranking.passed is None and not is_traceback) or not (key or before[0]):
+    if (ranking.passed is None and not is_traceback) or ranking.was_tried_again or not (key or before[0]):
         before.insert(0, f"log: {counted(parse.scan.line_count, 'line')}")
     before = [
         markers.clip_bytes(fact, room - _MESSAGE_FIRST + 10 if key else room) for fact in before if fact
@@ -71,6 +72,7 @@ def run_facts(ranking: Ranking, is_traceback: bool) -> list[str]:
         last = "" if ranking.last_word is None else parse.structure.content(ranking.last_word)
         return _fitted(before, last and f"no verdict; ends with: {last}", _step_facts(parse, None), room)
     error, after = _cause_facts(parse, key, is_traceback)
+    error = "tried again after: " * ranking.was_tried_again + error
     # The tool's own count is truer than one of lines, which may name a test twice.
     if key.is_itemised and key.example.is_bare and key.cause.count > 1 and not _totals_fact(ranking):
         error += f" and {key.cause.count - 1} more"
@@ -85,9 +87,13 @@ def statement(parse: Parse, found: LogFinding) -> str:
     said = found.said
     for preamble in parse.structure.marks.preambles:
         said = said[match.end() :] if (match := lazy(preamble).match(said)) else said
-    values = (
+    return _with_values(parse, found, said)
+
+
+def _with_values(parse: Parse, found: LogFinding, said: str) -> str:
+    values = [
         parse.structure.content(index).strip("# ") for index in found.compared if index not in found.message
-    )
+    ]
     if is_changed_line(said):  # a diff is all that it says
         other_side = (text for text in values if text[0] != said[0] and text[:3] not in ("---", "+++"))
         return f"{said} {next(other_side, '')}".rstrip()
@@ -95,7 +101,17 @@ def statement(parse: Parse, found: LogFinding) -> str:
     joined = "\n".join(
         text for text in values if text[:1] not in "+-" and text[-1:] not in "[{" and text not in said
     )
-    return ", ".join([said, *_LABEL_ABOVE.sub(": ", joined).splitlines()[:2]])
+    compared = ", ".join(text.rstrip(",") for text in _LABEL_ABOVE.sub(": ", joined).splitlines()[:2])
+    compared = compared or _first_change(values, said)
+    return f"{said}{' ' if said.endswith((':', ',', '.', ';')) else ', '}{compared}" if compared else said
+
+
+def _first_change(values: list[str], said: str) -> str:
+    """A removed and an added line of a diff, unless the message has its values already."""
+    changes = [text.rstrip(",") for text in values if is_changed_line(text) and not is_diff_header(text)]
+    pair = [next((text for text in changes if text[0] == sign), "") for sign in "-+"]
+    is_told = any(text[1:].strip()[:_SHORTEST_FACT] in said for text in pair) or "==" in said or "!=" in said
+    return "" if is_told else " ".join(pair)
 
 
 def _fitted(
@@ -218,7 +234,7 @@ def _cause_facts(parse: Parse, key: RankedCause, is_traceback: bool) -> tuple[st
         return " ".join([structure.content(found.head).partition("\t")[0], *islice(changes, 2)]), []
     is_leading_place = found.where == found.message[0] not in structure.places.row_headings
     if found.kind == DIAGNOSTIC and is_leading_place and found.place and len(found.place[0]) <= _LONGEST_PATH:
-        return count + " ".join(map(structure.content, found.message)), []
+        return count + _with_values(parse, found, " ".join(map(structure.content, found.message))), []
     if key.is_a_guess:
         return f"no error line; output has: {found.said}", []
     return count + statement(parse, found), [
@@ -240,6 +256,7 @@ def _name(found: LogFinding) -> str:
     name = found.name
     if len(name) > 60 and (method := _METHOD_AND_CLASS.match(name)):
         return method[1]
+    name = name.rpartition("\\")[2] if len(name) > 60 and "::" in name.rpartition("\\")[2] else name
     return name if len(name) <= 60 or " " in name else name[name.rfind(".", 0, name.rfind(".")) + 1 :]
 
 

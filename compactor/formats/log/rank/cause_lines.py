@@ -38,7 +38,7 @@ _MOST_IN_DETAIL = 12
 _MOST_CAUSES = 300
 _MOST_FRAMES = 8
 _MOST_ACCOUNTS = 3
-_NUMBERED = lazy(r"\d{1,3}\) \S")
+_NAMES_A_TEST = lazy(r"\d{1,3}\) \S|(?i:test(?: case)?|scenario): +\S")
 # Of the lines of one role, in a cause that is likely and in any other.
 _MOST_OF_A_ROLE, _FEW_OF_A_ROLE = 10, 4
 _MOST_ANNOUNCED, _MOST_INDENTED = 8, 15
@@ -175,7 +175,7 @@ class CauseLines:
         floor = 0 if is_abrupt else self._structure.commands.start_of(found.start)
         for index in said(self._parse, range(max(floor, found.start - before), found.start)):
             text = self._structure.content(index)
-            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD or _NUMBERED.match(text)
+            is_likely = self._chances.get(index, 0) >= _LEAST_OF_A_LAST_WORD or _NAMES_A_TEST.match(text)
             if picks.is_new(index) and (is_abrupt or (is_likely and not is_routine(text))):
                 chance = one.chance / (2 + _MOST_FRAMES * found.has_stack)  # the frames say more
                 picks.add([index], EVIDENCE, chance, "as the last word before a failure", needs=core)

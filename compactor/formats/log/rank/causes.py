@@ -12,13 +12,13 @@ from compactor.formats.log.parse.finding_record import (
     LogFinding,
 )
 from compactor.formats.log.parse.results import gives_no_reason, is_notice
-from compactor.formats.log.parse.stack_dialects import HEADERS, opens_stack
+from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
 from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
-from compactor.formats.log.rank.fitness import LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
+from compactor.formats.log.rank.fitness import ADVICE, LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, logged_level
-from compactor.formats.log.scan.messages import is_mostly_figures, message
+from compactor.formats.log.scan.messages import TIMING, is_mostly_figures, message
 from compactor.matching.patterns import lazy
 
 TYPE_CHECKING = False
@@ -40,7 +40,7 @@ _NO_RUNNER_UP = UNFIT | {
     "the run went on after it",
     "printed far more often than anything failed",
 }
-_COUNT_OF_NONE = lazy(r"\W*\w+ ?: +0$")
+_COUNT_OF_NONE = lazy(r"[^:]*: +0(?:$| [a-z(])")
 # After one of these a compiler loses its way, so the errors that follow are fallout.
 DERAILING = (
     "syntax",
@@ -108,8 +108,9 @@ def runner_up(
 ) -> int | None:
     """The likeliest line that says something else than the key cause, where that may not be all."""
     structure, found = parse.structure, key.example
-    if key.is_itemised and not found.is_bare:
-        return None
+    if key.is_itemised and not found.is_bare:  # a test may log an error, and then crash
+        below = (index + 1 for index in found.title if index + 1 >= found.end)
+        return next((index for index in below if structure.severity(index) == FATAL), None)
     unfit = {
         index
         for one in ranked
@@ -133,7 +134,10 @@ def runner_up(
             or SETTING.match(text)
             or is_mostly_figures(text)
         )
-        is_filler = text.isalpha() or text.startswith(HEADERS) or _COUNT_OF_NONE.match(text)
+        is_link = text.startswith(HEADERS) or (text.startswith(LINKS) and text.endswith(":"))
+        is_filler = (
+            text.isalpha() or is_link or any(one.match(text) for one in (_COUNT_OF_NONE, TIMING, ADVICE))
+        )
         if is_new and is_plain and is_telling and not (is_idle or is_filler):
             return index
     return None

@@ -11,6 +11,7 @@ from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, OTHER_STEP
 from compactor.formats.log.scan.levels import FATAL, SUSPECT
 from compactor.formats.log.scan.messages import says_something
+from compactor.matching.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ DISCOUNTS = {
     "it lies outside the tool's own failures": 0.25,
 }
 DISTANT_SOURCE, IN_A_FLOOD, NOT_STANDING, BESIDE_THE_FAILURES = list(DISCOUNTS)[-4:]
+_ASSIGNMENT = lazy(r"\w+=\S")
 _NEARBY, MANY_ALIKE = 20, 8
 MANY_OF_A_FAMILY = 15
 _SHARE_OF_A_FEW = 0.2
@@ -108,8 +110,11 @@ def is_library_frame(parse: Parse, index: int) -> bool:
 
 def lines_like(parse: Parse, index: int) -> int:
     """How many lines around it open with the same word, as progress and repeated commands do."""
-    firsts = parse.scan.words.firsts
-    return firsts[max(0, index - _NEARBY) : index + _NEARBY].count(firsts[index])
+    firsts, bodies = parse.scan.words.firsts, parse.scan.log.bodies
+    near = slice(max(0, index - _NEARBY), index + _NEARBY)
+    if _ASSIGNMENT.match(bodies[index]):  # a dump of settings has another name in each line
+        return sum(map(bool, map(_ASSIGNMENT.match, bodies[near])))
+    return firsts[near].count(firsts[index])
 
 
 def flooding(parse: Parse) -> set[LogFinding]:

@@ -8,7 +8,7 @@ from math import log
 from compactor.formats.log.parse.details import details_of
 from compactor.formats.log.scan.alarm_words import TROUBLE, alarm_finder
 from compactor.formats.log.scan.events import TIME, parse_event, template_of
-from compactor.formats.log.scan.levels import LEVELS, LOGGED, PLAIN, SUSPECT, WARNING
+from compactor.formats.log.scan.levels import ERROR, LEVELS, LOGGED, PLAIN, SUSPECT, WARNING
 from compactor.model import CAUSE, EVIDENCE, VERDICT, Frozen
 
 TYPE_CHECKING = False
@@ -82,6 +82,13 @@ def ranked_events(parse: Parse, census: EventCensus) -> Events:
             kinds=[kind.replace(score=1 / (1 + nth)) for nth, kind in enumerate(rarest)], total=len(rare)
         ),
     )
+
+
+def errors_between_events(parse: Parse) -> list[LogFinding]:
+    """The census leaves out indented lines, but a program may print its report in them."""
+    firsts = (cause.members[0] for cause in parse.causes)
+    errors = [found for found in firsts if found.severity >= ERROR and not found.has_stack]
+    return [found for found in errors if parse.scan.log.indent(found.head)][-_LEADING:]
 
 
 def _scored(parse: Parse, kinds: list[EventKind], commonest: dict[EventKind, int]) -> list[EventKind]:

@@ -16,6 +16,7 @@ from compactor.formats.log.parse.finding_record import (
 from compactor.formats.log.parse.grouping import Cause
 from compactor.formats.log.parse.results import failures_in, gives_no_reason, is_notice
 from compactor.formats.log.parse.severity import is_routine
+from compactor.formats.log.parse.stacks import leaves_the_script
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.rank.discounts import MANY_ALIKE, MANY_OF_A_FAMILY, is_in_a_passing_run, lines_like
 from compactor.formats.log.rank.line_model import gaps
@@ -76,6 +77,7 @@ FITNESS = {
     "in a step that did not fail": -1.5,
     "in a command before any that failed": -1.0,
     "in a later failed step": -2.0,
+    "tests passed after it, before anything failed": -1.5,
     "in a run that passed": -4.0,
     "does not stand": -4.0,
     "the run went on after it": -9.0,
@@ -99,7 +101,7 @@ UNFIT = frozenset(
     }
 )
 SETTING = lazy(r"\W*[\w.-]+(?:=|: [{\[])")
-_ADVICE = lazy(r"(?:\w+: )?(?:Please|See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b")
+ADVICE = lazy(r"(?:\w+: )?(?:[Pp]lease|If |See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b")
 
 
 class RankedCause(Frozen):
@@ -284,6 +286,14 @@ class Judge:
             return False
         return not (self._ends[nth] in verdicts and verdicts[self._ends[nth]].is_exit)
 
+    def _precedes_a_pass(self, found: LogFinding) -> bool:
+        later = self._failing[bisect_left(self._failing, found.head) :][:1]
+        return any(
+            found.head < run.end < index and not run.failed
+            for index in later
+            for run in self._parse.test_runs
+        )
+
     def _went_on(self, found: LogFinding) -> bool:
         """Whether its program ended, and a long stretch of progress lies between that and the next error."""
         nth = bisect_left(self._failing, found.end)
@@ -303,7 +313,7 @@ class Judge:
     def _traits(self, cause: Cause, found: LogFinding) -> tuple[str, ...]:
         zone, nth = step_of(self._parse, found.head)
         is_message, words = found.kind in (MESSAGE, STACK), self._parse.scan.words
-        only_notifies, is_advice = is_notice(found.said), is_message and bool(_ADVICE.match(found.said))
+        only_notifies, is_advice = is_notice(found.said), is_message and bool(ADVICE.match(found.said))
         holds = {
             "a well-known cause": any(map(found.said.lower().__contains__, CAUSES)),
             "advice": is_advice,
@@ -332,7 +342,8 @@ class Judge:
             "an exception or a crash": found.kind != TEST and (bool(found.chain) or found.severity == FATAL),
             "a crash, where no verdict tells of a failure": found.severity == FATAL
             and not (self._failing or self._structure.steps.failed),
-            "an error with a place": bool(found.place) and not found.is_warning,
+            "an error with a place": (bool(found.place) or leaves_the_script(self._structure, found))
+            and not found.is_warning,
             "an error with a stack": found.has_stack and not found.is_warning,
             "printed more than once": cause.count > 1,
             "no word of trouble": found.severity == PLAIN,
@@ -341,8 +352,10 @@ class Judge:
             "only a word of trouble": found.severity == SUSPECT,
             "the last word before a notice": found.end - 1 in self._last_words
             and found.kind == MESSAGE
-            and not is_advice,
+            and not (is_advice or TIMING.match(found.said)),
             "in a command before any that failed": is_message and self._precedes_failing_commands(found),
+            "tests passed after it, before anything failed": is_message
+            and self._precedes_a_pass(cause.members[-1]),
             "the run went on after it": not found.is_marked and self._went_on(cause.members[-1]),
             "a warning": found.is_warning,
             "a setting, or data": found.severity <= SUSPECT and bool(SETTING.match(found.said)),

@@ -5,13 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, TEST
 from compactor.formats.log.parse.findings import is_of_a_probe, says_ignored, was_ignored
 from compactor.formats.log.parse.results import is_failing_last_word, is_notice
 from compactor.formats.log.parse.severity import is_routine, routine_form
-from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, GRAVE_SIGNS, opens_stack
+from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, GRAVE_SIGNS
+from compactor.formats.log.parse.stacks import leaves_the_script
 from compactor.formats.log.parse.steps import FOREGROUND
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, ROUTINE, SUSPECT, clock_in, logged_level
 from compactor.formats.log.scan.messages import exception_in
@@ -30,11 +31,13 @@ _LAST_WORDS = 6
 # An exception that is printed without its stack may be followed by this many lines of advice.
 _LAST_ADVICE = 20
 _MOST_TRAILING_BLANKS = 60
-_FARTHEST_PASS = 40
+_FARTHEST_PASS, _FARTHEST_RETRY = 40, 3
 # A tool says no more than this after its verdict, tables aside. More is some other command's output.
 _AFTERWORD = 12
 # A check that fails this close before a passing verdict is a gate on the same run.
 _GATE_DISTANCE = 3
+# A job gives its result, and a runtime its name after a crash, within this many lines of their end.
+_CLOSING_LINES = 3
 # A tally whose first word opens more lines than this is a row of some list.
 _MOST_LIKE_A_VERDICT = 8
 # An error that is printed more often than this is one that the run lives with.
@@ -45,6 +48,9 @@ _FAILED_CHECK = lazy(r"FAIL(?:ED)?[ :]|.*\.\.\. ?(?:Failed|FAILED)$")
 # A runner that knows which tests may fail has judged this one.
 _UNEXPECTED_RESULT = lazy(r"(?:\S+ ){0,3}[A-Z-]*UNEXPECTED[-_ ](?:FAIL|ERROR|TIMEOUT|CRASH)")
 _MISSED_THRESHOLD = lazy(r"(?i)ERROR: .*(?:coverage|threshold)|.*threshold.* not met|.*not meet.* threshold")
+_TRIES_AGAIN = lazy(r"(?i)\W*(?:retrying|re-?running|trying (?:again|to restart)|will retry)\b")
+_COUNTS_RETRIES = lazy(r"\b[1-9]\d* (?:flaky|rerun|retried)")
+_OF_TESTS = lazy(r"[Tt]est|[Ss]pec(?![a-z])|unit")
 _RETRY_WORDS = (b"retry", b"retri", b"rerun", b"re-run", b"flak", b"attempt")
 
 
@@ -76,12 +82,25 @@ def _mentions_a_retry(lines: list[str]) -> bool:
     return any(word in text for word in _RETRY_WORDS)
 
 
+def was_tried_again(parse: Parse) -> bool:
+    """Whether the log says so just after its last failure and goes on, or in a later passing verdict."""
+    bodies, verdicts = parse.scan.log.bodies, parse.structure.marks.verdicts
+    errors = (found.end for found in parse.findings if found.severity >= ERROR)
+    last = max(
+        [*errors, *(index + 1 for index, one in verdicts.items() if not one.passed)], default=len(bodies)
+    )
+    if any(_COUNTS_RETRIES.search(bodies[index]) for index in verdicts if index >= last):
+        return True
+    end = last + _FARTHEST_RETRY
+    return any(map(_TRIES_AGAIN.match, bodies[last:end])) and any(bodies[end:])
+
+
 def is_service(parse: Parse) -> bool:
     """A stream of events, as against a job whose lines have times and levels and which ends in its result."""
     structure, scan = parse.structure, parse.scan
     if not scan.census or structure.steps.service or structure.marks.sections:
         return False
-    closing = len(scan.log) - _GATE_DISTANCE
+    closing = len(scan.log) - _CLOSING_LINES
     if any(one.tool or one.index >= closing or one.counts_both for one in structure.marks.verdicts.values()):
         return False
     return (
@@ -100,7 +119,7 @@ def verdict(parse: Parse, retried: Collection[LogFinding]) -> bool | None:
         return False
     if steps.succeeded:  # a job can be told to ignore failing tests
         return None if any(failure.tool for failure in run.failures) else True
-    if run.were_failures_overruled():
+    if run.were_failures_overruled() or was_tried_again(parse):
         return None
     if run.standing_failures() or any(map(run.is_failure, run.findings)):
         # Where a service marks every failed step and has marked none, the job went on whatever it printed.
@@ -210,7 +229,8 @@ class _Run:
         if _is_compile_error(found):
             return True
         is_last_word = found.severity == SUSPECT and self._lines_after(found.end) <= _LAST_WORDS
-        if (found.severity < LOGGED and not is_last_word) or was_ignored(self._structure, found):
+        is_mild = found.severity < LOGGED and found.kind != DIFF
+        if (is_mild and not is_last_word) or was_ignored(self._structure, found):
             return False
         if self._structure.steps.finished:  # the service has seen each step's exit status
             return found.head > self._passed_at
@@ -225,12 +245,23 @@ class _Run:
             return True
         has_column = self._structure.places.diagnostics.get(found.head, (False, ""))[0]
         is_lint = found.kind == DIAGNOSTIC and (has_column or bool(found.rule))
-        lines = self._log.bodies[found.start : found.end + _GATE_DISTANCE]
+        lines = self._log.bodies[found.start : found.end + _CLOSING_LINES]
         is_crash = any(sign in line[:200] for line in lines for sign in GRAVE_SIGNS)
-        is_failure = (
-            self._is_grave(found) or is_lint or is_crash or (found.severity >= ERROR and not found.has_stack)
+        is_failure = self._is_grave(found) or is_lint or is_crash or not self._came_from_a_test(found)
+        return is_failure and not (ending and self._is_among_passes(found.head, since, ending))
+
+    def _is_among_passes(self, index: int, since: int, ending: Verdict) -> bool:
+        """After its last test, an unknown runner may report a failure that its tally does not count."""
+        later = (self._log.bodies[at].strip() for at in range(index, ending.index))
+        return self._first_pass(since, ending.index) < index and bool(
+            ending.tool or any(map(is_routine, later))
         )
-        return is_failure and not (ending and self._first_pass(since, ending.index) < found.head)
+
+    def _came_from_a_test(self, found: LogFinding) -> bool:
+        """The stack of an error that a test logged passes through that test, or through its runner."""
+        frames = self._structure.places.frames
+        own = (self._log.bodies[index] for index in range(found.start, found.end) if index in frames)
+        return any(map(_OF_TESTS.search, own))
 
     def _first_pass(self, start: int, end: int) -> int:
         """The first test that passed between these lines, as against another tool's progress. Else `end`."""
@@ -287,7 +318,7 @@ class _Run:
                 found.severity == FATAL
                 and (bool(self.last_pass) or any(sign in head for sign in FATAL_SIGNS))
             )
-            or (is_sole and self._leaves_the_script(found))
+            or (is_sole and leaves_the_script(self._structure, found))
         )
 
     def _ends_a_job(self, found: LogFinding) -> bool:
@@ -309,7 +340,7 @@ class _Run:
         after = self._lines_after(found.end)
         if self._log.names_sources and after > _LAST_WORDS:
             return False  # one process of several died, and the others went on
-        if self._counts[found] == 1 and self._leaves_the_script(found):
+        if self._counts[found] == 1 and leaves_the_script(self._structure, found):
             return True
         head = self._log.unstamped[found.head][:200]
         is_logged = (clock_in(head) or logged_level(head) is not None) and not self._log.names_sources
@@ -338,21 +369,13 @@ class _Run:
         return after <= 1 and (is_failing_last_word(found.said) or not (after or head[:1].isdigit()))
 
     def _lines_after(self, start: int) -> int:
-        """Up to the end of the log, or to the start of another program's run."""
+        """Up to the end of the log, or to the start of another program's run. Frames add nothing."""
         nth = bisect_left(self._starts, start)
         end = self._starts[nth] if nth < len(self._starts) else len(self._log)
-        return (
-            end - start
-            if end - start > _MOST_TRAILING_BLANKS
-            else sum(map(bool, self._log.bodies[start:end]))
-        )
-
-    def _leaves_the_script(self, found: LogFinding) -> bool:
-        """A traceback starts where its exception was caught. One from the top of a script was not."""
-        lines = self._log.bodies[found.head : found.end]
-        if not any(map(opens_stack, lines[:2])) or (self._structure.severity(found.head) == LOGGED):
-            return False
-        return any(opens_stack(line) and below.endswith("in <module>") for line, below in pairwise(lines))
+        if end - start > _MOST_TRAILING_BLANKS:
+            return end - start
+        frames = self._structure.places.frames
+        return sum(bool(self._log.bodies[index]) for index in range(start, end) if index not in frames)
 
 
 def _is_compile_error(found: LogFinding) -> bool:

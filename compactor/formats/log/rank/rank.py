@@ -7,7 +7,7 @@ from math import prod
 
 from compactor.formats.log.parse.commands import is_prompt
 from compactor.formats.log.parse.details import distant_source
-from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, TEST
+from compactor.formats.log.parse.finding_record import DIAGNOSTIC, MESSAGE, TEST, core_lines
 from compactor.formats.log.parse.findings import was_ignored
 from compactor.formats.log.parse.parse import landmarks, parse
 from compactor.formats.log.parse.severity import is_routine
@@ -25,7 +25,13 @@ from compactor.formats.log.rank.discounts import (
 from compactor.formats.log.rank.failure_lines import ALLOWANCES, FailureLines
 from compactor.formats.log.rank.fitness import LIKELY
 from compactor.formats.log.rank.line_model import LineFeatures, line_chances, outline_of
-from compactor.formats.log.rank.outcome import breaks_off_at, is_service, passed_on_retry, verdict
+from compactor.formats.log.rank.outcome import (
+    breaks_off_at,
+    is_service,
+    passed_on_retry,
+    verdict,
+    was_tried_again,
+)
 from compactor.formats.log.rank.picks import Picks
 from compactor.formats.log.rank.totals import leading_totals, stated_count, step_of
 from compactor.formats.log.scan.levels import FATAL, LOGGED, ROUTINE, SUSPECT
@@ -50,6 +56,7 @@ if TYPE_CHECKING:
 
 _FEWEST_ALARMS_OF_A_LOG = 3
 _PROBED_LINES = 100
+_SHARE_OF_PROGRESS = 0.3
 _MOST_GAIN = 10
 _LEAST_DOUBT = 0.15
 _NEGLIGIBLE = 0.0004
@@ -65,6 +72,7 @@ class Ranking(Frozen):
     causes      the fittest to be named first; `failures` are those that are taken for real errors
     key         the cause that the summary names, and `runner_up` a line that it adds if that is in doubt
     last_word   without a key, the last line of a test run that breaks off
+    was_tried_again  the run went on to retry its last failure, so that may not stand
     text_error  for input that is no log, its worst error
     """
 
@@ -84,6 +92,7 @@ class Ranking(Frozen):
     key: RankedCause | None = None
     runner_up: int | None = None
     last_word: int | None = None
+    was_tried_again: bool = False
     lists: CauseLists | None = None
     comparison: Comparison | None = None
 
@@ -258,6 +267,7 @@ def _of_failure(
     parsed, chances = ranking.parse, ranking.chances or {}
     ranking, matches = _with_lists(ranking, options, matches)
     key, lists = ranking.key, ranking.lists
+    ranking = ranking.replace(was_tried_again=ranking.passed is None and was_tried_again(parsed))
     totals = leading_totals(parsed, passed=False, error=key.example.head if key else None)
     listed = [*lists.all_errors, *lists.all_warnings] if lists else []
     if lists:
@@ -293,15 +303,18 @@ def _of_failure(
         key and (ranking.passed is False or key.is_itemised or (key.example.chain and key.chance >= LIKELY))
     )
     if gate := next((one for one in ranking.failures if "overage" in one.example.said), None):
-        from compactor.formats.log.rank.result_lines import add_tables
+        from compactor.formats.log.rank.result_lines import add_tables_of_a_gate
 
-        add_tables(parsed, picks, gate.example.end)
+        add_tables_of_a_gate(parsed, picks, gate.example)
     if not (has_answer and (parsed.structure.steps.service or at_fault)):
         from compactor.formats.log.rank.result_lines import add_spread
 
         has_error = bool(key and key.example.severity >= LOGGED and key.chance >= LIKELY)
         add_spread(parsed, picks, has_answer, has_lead=has_error or bool(ranking.passed))
     second = runner_up(parsed, chances, ranking.causes, key) if key and not ranking.passed else None
+    # Alone they would read as a success. Beside an error they say that it may be harmless.
+    if key and ranking.passed is None and (ranking.was_tried_again or not totals):
+        totals = leading_totals(parsed, passed=True, error=None)
     last_word = None if key else breaks_off_at(parsed)
     return ranking.replace(
         totals=totals, lists=lists, runner_up=second, needed=needed, last_word=last_word
@@ -354,13 +367,17 @@ def _of_passing_run(ranking: Ranking, picks: Picks) -> Ranking:
 
 
 def _of_service(parsed: Parse, picks: Picks) -> Ranking:
-    from compactor.formats.log.rank.events import ranked_events
+    from compactor.formats.log.rank.events import errors_between_events, ranked_events
 
     log, census = parsed.scan.log, parsed.scan.census
     last = next((index for index in reversed(range(len(log))) if log.bodies[index][:1].strip()), None)
-    if last is not None:
-        picks.add([last], CAUSE, 1, "to say how far it has got")
     events = ranked_events(parsed, census) if census else None
+    listed = {kind.index for kind in events.alerts.kinds} if events else set()
+    if last is not None and last not in listed:
+        picks.add([last], CAUSE, 1, "to say how far it has got")
+    for found in errors_between_events(parsed):
+        if found.head not in listed:
+            picks.add(core_lines(parsed.structure, found), CAUSE, 1, "as an error that is no event")
     return Ranking(parse=parsed, verdict=None, passed=outcome(parsed.scan.source, None, "log"), events=events)
 
 
@@ -410,7 +427,7 @@ def _is_log(ranking: Ranking) -> bool:
         prompts >= _FEWEST_ALARMS_OF_A_LOG
         or ROUTINE in severities
         or any(is_shaped)
-        or sum(map(is_routine, start)) * 2 > len(start)
+        or sum(map(is_routine, start)) > len(start) * _SHARE_OF_PROGRESS
     ):
         return True
     return sum(level != SUSPECT for level in severities) >= _FEWEST_ALARMS_OF_A_LOG

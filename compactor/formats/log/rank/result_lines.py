@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.details import details_of
@@ -20,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from compactor.formats.log.parse.finding_record import LogFinding
     from compactor.formats.log.parse.grouping import Cause
     from compactor.formats.log.parse.parse import Parse
     from compactor.formats.log.rank.picks import Pick, Picks
@@ -36,7 +37,7 @@ _MOST_FRAMES = 6
 _COUNT = lazy(r"(?i)\b\d+ [a-z]|[a-z][=: ] ?\d+\b(?![.:])")
 # A row of a table has a figure and a gap between columns. A row of a tree starts with a branch.
 _ROW = lazy(r"(?=.*\d).*?\S(?:  | ?\t| \.{4,} | \| )\s*\S|[|│ ]*(?:[+\\`|]-+|[├└]─+┬?) \S")
-_FEWEST_ROWS = 4
+_FEWEST_ROWS, _FEWEST_ROWS_OF_TESTS = 4, 30
 # A run's result is what it prints last, so only tables within this many other lines of the end count.
 _FARTHEST_TABLE = 40
 _MOST_ROWS = 1_500
@@ -54,7 +55,7 @@ _SHARE_OF_PRINTS = 0.25
 _PRINTED_VALUE = lazy(
     r"(?:^|\s)[A-Za-z_][\w.()\[\]]{0,40}(?: ?= ?|: +)(?:[<\[({'\"\d-]|True|False|None)|^\W?DEBUG\b"
 )
-_MOST_ERRORS = 50
+_MOST_ERRORS, _MOST_OF_AN_ERROR = 50, 6
 _MOST_HINTS = 5
 _MOST_RARE = 20
 _AS_STAR = bytes.maketrans(b"0123456789/\\_", b"*" * 13)
@@ -116,6 +117,13 @@ def add_tables(parse: Parse, picks: Picks, end: int) -> None:
                 picks.add([index], CONTEXT, order, "as a row of a table", needs=frame, by_size=False)
 
 
+def add_tables_of_a_gate(parse: Parse, picks: Picks, gate: LogFinding) -> None:
+    """A gate's error and its table go to different streams, so either may come first."""
+    bodies = parse.scan.log.bodies
+    rows = takewhile(lambda body: "|" in body or not body, bodies[gate.end : gate.end + _MOST_ROWS])
+    add_tables(parse, picks, gate.end + len(list(rows)))
+
+
 def add_spread(parse: Parse, picks: Picks, has_answer: bool, has_lead: bool) -> None:
     """What a script printed for its reader, and with no answer to stop at, the lines that differ most.
 
@@ -141,13 +149,11 @@ def add_plain_text(parse: Parse, picks: Picks, errors: Sequence[Cause], width: i
     for cause in errors[:_MOST_ERRORS]:
         core = _add_cause(parse, picks, cause, EVIDENCE, 1 / cause.count, "as an error")
         found = cause.members[0]
-        for index in range(max(0, found.start - 1), min(found.end, found.head + _LAST_LINES + 1)):
+        for index in range(max(0, found.start - 1), min(found.end, found.head + _MOST_OF_AN_ERROR)):
             if index not in picks and log.bodies[index]:
                 picks.add([index], EVIDENCE, 1 / cause.count / 4, "as part of an error", needs=core)
-    hints = (index for index, level in structure.severities.items() if level == SUSPECT)
-    for index in [at for at in hints if any(map(log.bodies[at].lower().__contains__, ("error", "fail")))][
-        :_MOST_HINTS
-    ]:
+    hints = [index for index, level in structure.severities.items() if level == SUSPECT]
+    for index in sorted(hints, key=lambda index: -parse.scan.words.scores[index])[:_MOST_HINTS]:
         picks.add([index], EVIDENCE, 0, "for its word of trouble")
     openings = [_opening(body) for body in log.bodies]
     counts = Counter(openings)
@@ -234,7 +240,10 @@ def _tables(parse: Parse, end: int) -> Iterator[tuple[list[int], list[int]]]:
     marks, places = structure.marks, structure.places
     others = (marks.verdicts, marks.noise, places.frames, places.diagnostics)
     # What came before the last run's start only prepared it.
-    start = max((end - _MOST_ROWS, -1, *(at for at in marks.starts if at < end)))
+    passes = [at for at, one in marks.verdicts.items() if one.passed and at < end]
+    starts = (*marks.starts, *map(structure.commands.start_of, passes))
+    start = max((end - _MOST_ROWS, -1, *(at for at in starts if 0 < at < end)))
+    tests = {run.total for run in parse.test_runs if run.total > _FEWEST_ROWS_OF_TESTS}
 
     def is_row(index: int) -> bool:
         text = bodies[index][:200]
@@ -246,6 +255,8 @@ def _tables(parse: Parse, end: int) -> Iterator[tuple[list[int], list[int]]]:
     for are_rows, members in groupby(worded, is_row):
         lines = list(members)
         position += len(lines)
+        if are_rows and any(abs(len(lines) - count) <= count / 10 for count in tests):
+            continue  # a row for each test that passed
         if are_rows and len(lines) >= _FEWEST_ROWS:
             above = [at for at in worded[position : position + 2] if not is_routine(bodies[at].strip())]
             # A row of column names has the title above it.

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from compactor.formats.log.parse.test_runs import TestRun
 
 _TOTALS_NEARBY = 4
+_MOST_ALIKE = 20
 
 
 class Totals(Frozen):
@@ -46,6 +47,9 @@ def leading_totals(parse: Parse, passed: bool, error: int | None) -> Totals | No
     # An unknown tool's count is no total of an error that another command printed.
     own = None if error is None else parse.structure.commands.span_of(error)
     of_step = [one for one in of_step if one.tool or own is None or one.index in own]
+    # Nor is a count that row after row gives.
+    rows = [one for one in of_step if not one.tool and "=" in one.quote]
+    of_step = [one for one in of_step if one.tool or "=" not in one.quote or len(rows) <= _MOST_ALIKE]
     build = error is not None and bisect_right(marks.builds, error)
     of_build = [one for one in of_step if bisect_right(marks.builds, one.index) == build]
     best = max(of_build or of_step, key=_informativeness, default=None)

@@ -32,7 +32,7 @@ TROUBLE = ERROR_LABELS | {
     "not formatted", "would reformat", "would be reformatted", "out of date", "outdated", "not up to date",
     "not reached", "not met", "not meet", "fail-under", "differ", "not allowed", "not supported",
     "not available", "unavailable", "unrecognized", "unresolved", "broken", "too long", "too large",
-    "too many", "does not match", "did not", "doesn't",
+    "too many", "unhandled", "uncaught", "does not match", "did not", "doesn't",
     "fehlgeschlagen", "ausnahme", "échec", "Échec", "échoué", "impossible", "fallo", "falló", "fallit",
     "nicht gefunden", "konnte nicht", "introuvable", "no se pudo", "denegado", "impossibile",
     "falha", "falhou", "mislukt",
@@ -61,6 +61,9 @@ CRASHES = frozenset({
     "sigsegv", "sigabrt", "sigkill", "sigbus",
 })  # fmt: skip
 
+# How a scanner rates the findings that fail a run.
+RATINGS = ("severity: high", "severity: critical")
+
 # With a number, these may give a run's result.
 _RESULTS = (" issue", " problem", " offense", "exit", "non-zero", "return code")
 
@@ -75,7 +78,7 @@ _SHAPES = (
 # With what was found in its place, what was expected is a failure.
 MISMATCHES = frozenset({"expected", "assert:"})
 
-ALARMS = (*TROUBLE, *MISMATCHES, *WARNINGS, *CAUSES, *CRASHES, *_RESULTS, *_SHAPES)
+ALARMS = (*TROUBLE, *MISMATCHES, *WARNINGS, *CAUSES, *CRASHES, *RATINGS, *_RESULTS, *_SHAPES)
 # Far into a large log, only these are looked for.
 GRAVE = (
     *CRASHES - {"timeout"},

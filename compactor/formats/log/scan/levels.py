@@ -16,6 +16,7 @@ SEVERITY_NAMES = dict(enumerate(("routine", "plain", "warning", "suspect", "logg
 # Only the start of a line is judged, which bounds every pattern.
 JUDGED_WIDTH = 600
 _HEADER_WIDTH = 160
+_MOST_BEFORE_A_CLOCK = 3
 
 # Single digits are the classes of HTTP statuses, and tens the levels of pino and Bunyan.
 LEVELS = {
@@ -36,7 +37,9 @@ _LEVEL_FIELDS = (
     (".go:", lazy(r"^([IWEF])\d{4} \d\d:")),  # klog
     (".", lazy(r"^\d\d-\d\d [\d:.]{12}(?: +\d+ +\d+)? ([VDIWEF])[ /]")),  # Android
 )
-_CLOCK = lazy(r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| ?[+-]\d\d:?\d\d| +\d+ \S+\.go:\d+)?\]?")
+_CLOCK = lazy(
+    r":(?<=\d\d:)\d\d:\d\d(?!: |\d)(?::\d\d)?[.,\d]*(?:Z| UTC| ?[+-]\d\d:?\d\d| +\d+ \S+\.go:\d+)?\]?"
+)
 
 
 def level_match(text: str) -> re.Match[str] | None:
@@ -57,4 +60,10 @@ def logged_level(text: str) -> int | None:
 
 def clock_in(text: str) -> re.Match[str] | None:
     """The time of day with which a logger opened the line."""
-    return _CLOCK.search(text, 0, 80) if ":" in text else None
+    clock = _CLOCK.search(text, 0, 80) if ":" in text else None
+    # A sentence may mention a time too.
+    return (
+        None
+        if clock and sum(map(str.islower, text[: clock.start()].split())) > _MOST_BEFORE_A_CLOCK
+        else clock
+    )

@@ -25,7 +25,9 @@ _LEADING_RULE = lazy(
 )
 _TRAILING_RULE = lazy(r" (?:\[([-@\w/=.,+]{3,60})\]|\(([a-z][-@\w/]{2,60})\)| ([@a-z][-@\w/]{2,60}))$")
 _TITLE_PADDING = lazy(r"^(?:\[ RUN \])?[_=\-*⎯─# ]+|(?: stdout)? [_=\-*⎯─]+$")
-TIMING = lazy(r"(?i)(?:time|duration|took|elapsed|seed|start at|finished)\b(?! out| with)")
+TIMING = lazy(
+    r"(?i)(?:(?:total (?:test )?)?time|duration|took|elapsed|seed|start at|finished)\b(?! out| with)"
+)
 _LEADER = lazy(r"\.{4,}")
 _RESULT_BEFORE_NAME = lazy(
     r"^(?:[^\w/.\[]+|\d+\) |\[-\]|\[ *\w+ *\]|not ok \d*"

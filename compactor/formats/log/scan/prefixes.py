@@ -13,6 +13,7 @@ from os.path import commonprefix
 
 from compactor.failures.causes import DIGITS
 from compactor.formats.log.scan.levels import LEVELS
+from compactor.formats.log.scan.tracebacks import simplify_tracebacks
 from compactor.matching.patterns import lazy
 from compactor.model import Frozen
 from compactor.reading.unwrap import peel_all
@@ -33,15 +34,18 @@ _FIELD = lazy(r"\[[^\[\]]{0,80}\]\S*|\([^()]{0,60}\)\S*|\S+")
 _NUMBER = lazy(r"(?<=[\[(+]) +(?=\d)\d+|\d+")
 _PADDED_NUMBER = lazy(r"[ \d](?:(?<=\d)\d*|(?<=[\[(+ ] ) *\d+)")
 _PLACE = lazy(r"\.[A-Za-z]\w*[:(]\[?\d+")
-_RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^ok\b|^\[info\]$|\w::\w|^[{\"'<]")
+_RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^\W*ok\b|^\[info\]$|\w::\w|^[{\"'<]")
 # Several programs take turns, and each line says from which it is.
-_SOURCE = r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success|pass|fail)[a-z][\w./:@-]{0,200}\]"
+_SOURCE = (
+    r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success|pass|fail|ok\])[a-z][\w./:@-]{0,200}\]"
+    r"|(?:@[\w-]{1,60}/[\w.-]{1,60}|[a-z][\w-]{0,60}:[a-z][\w-]{0,60})(?::[a-z][\w-]{0,60})?:"
+)
 _SOURCE_NAME = lazy(rf"(?:{_SOURCE})(?= |$)")
 _SYSLOG_NAME = lazy(r"[\w.-]{1,60} [\w./()-]{1,60}\[\d+\]: ?")
 # These fields say something themselves: a place, a test's name, a result, or a level in brackets.
 _CONTENT = lazy(
     r"\.[A-Za-z]\w*[:(]\[?0|\w::\w|[Ee]rror|ERR|[Ff]ail|FAIL|[Ww]arn|WARN|FATAL|PASS|SKIP|^\[[A-Za-z]{4,5}\]$"
-    r"|^ok\b|^[{\"'<]\S*:$"
+    r"|^[\[(] *(?i:ok|pass(?:ed)?|skip(?:ped)?) *[\])]|^ok\b|^[{\"'<]\S*:$"
 )
 _CLOCK = "0:0"
 _COUNTER = lazy(r"(?<![/0])0/0(?!/)|0%")
@@ -52,7 +56,6 @@ _TAG_STARTS = ("[", "##[", "npm ")
 _TAG = lazy(r"(?:##)?\[(ERROR|WARNING|WARN|INFO|error|warning|warn|info)\]:? ?|npm (ERR!|error|WARN|warn) ?")
 # A harness that logs each line of a command raises the level of those that look like errors.
 _RAISED_LEVEL = lazy(r" *(?:ERROR|WARNING|FATAL|CRITICAL) +[-|]  ?")
-_EXCEPTION_GROUP = "+ Exception Group Traceback"
 
 
 class Prefix(Frozen):
@@ -102,8 +105,7 @@ def peeled(lines: list[str], known: str, marks: tuple[str, ...]) -> Peeled:
         has_level = has_level or any(one.has_level for one in prefixes)
     bodies = list(map(str.rstrip, peel_all(bodies, _RAISED_LEVEL) if has_level else bodies))
     tags = _strip_tags_and_boxes(bodies)
-    for index in [index for index, body in enumerate(bodies) if _EXCEPTION_GROUP in body]:
-        _open_exception_group(bodies, index)
+    simplify_tracebacks(bodies)
     return Peeled(
         texts=texts, bodies=bodies, tags=tags, names_sources=names_sources, is_harnessed=is_harnessed
     )
@@ -145,7 +147,7 @@ def _openings(lines: list[str]) -> list[str]:
             is_field = first.startswith(("[", *_LEVEL_FIELDS)) or (first.endswith(":") and len(first) > 2)
             is_time = first in _TIMES and line.split(None, 1)[0][-1].isdigit()
             openings[index] = _first_field(first) if is_field or is_time else " "
-        elif (line[0] == "[" or " |" in line) and _SOURCE_NAME.match(line):
+        elif (line[0] == "[" or " |" in line or words[index].endswith(":")) and _SOURCE_NAME.match(line):
             openings[index] = " |"
     return openings if lines else []
 
@@ -291,15 +293,3 @@ def _strip_tags_and_boxes(bodies: list[str]) -> dict[int, int]:
         elif line.lstrip(" ").startswith("│"):  # the edge of a box is as good as indentation
             bodies[index] = line.replace("│", " ", 1).removesuffix("│").rstrip()
     return tags
-
-
-def _open_exception_group(bodies: list[str], start: int) -> None:
-    """Without its rails, a Python exception group is a traceback with others indented under it."""
-    if not bodies[start].lstrip().startswith(_EXCEPTION_GROUP):
-        return
-    bodies[start] = bodies[start].replace(_EXCEPTION_GROUP, "Traceback")
-    for index in range(start + 1, len(bodies)):
-        if not bodies[index].lstrip().startswith(("|", "+-")):
-            return
-        bodies[index] = bodies[index].replace("|", " ", 1).replace("+-", "  ", 1)
-        bodies[index] = bodies[index].replace("Exception Group Traceback", "Traceback")

@@ -87,7 +87,7 @@ TOOLS = (
         "eslint",
         "eslint-errors-among-warnings",
         (" problems (", " problem ("),
-        proof=("  error  ", "  warning  "),
+        proof=(" warnings)", " warning)"),
         failed=r"✖ (\d+ problems? \([1-9].*)",
         passed=r"✖ (\d+ problems? \(0 errors.*)",
         noise=r"\d+ errors? and \d+ warnings? potentially fixable",
