@@ -70,6 +70,7 @@ _NO_RESULT = lazy(
 )
 _FAILED_TO_RUN = lazy(r"(?:[\w.-]{1,30}: )?[Ff]ailed to (?:run|execute|build|compile)\b")
 _MOST_LAST_WORDS = 9
+_UNEXPECTED_RESULT = lazy(r"(?:\S+ ){0,3}[A-Z-]*UNEXPECTED[-_ ](?:FAIL|ERROR|TIMEOUT|CRASH)")
 # A program's word that another has failed. It is true, but says nothing of why.
 _NOTICE = lazy(
     r"(?i)non-?zero (?:exit|code|status)|exit(?:ed|ing)?(?: with)? (?:error |exit )?(?:code|status)"
@@ -138,6 +139,11 @@ def is_failing_exit(text: str) -> bool:
     return ends_with_number and len(text) <= _LONGEST_EXIT and bool(_EXIT_STATUS.search(text[-120:]))
 
 
+def is_unexpected_result(text: str) -> bool:
+    """Whether a runner that knows which tests may fail reports one that should not have."""
+    return bool(_UNEXPECTED_RESULT.match(text))
+
+
 def is_notice(text: str) -> bool:
     """Whether the line only passes on that something else failed."""
     ends = text if len(text) <= _LONGEST_TALLY else text[:100] + text[-100:]
@@ -146,6 +152,8 @@ def is_notice(text: str) -> bool:
 
 def gives_no_reason(text: str) -> bool:
     """Whether the line says that something failed, and at most names it."""
+    if text.endswith(("Error:", "Exception:")) and " " not in text:  # its message was printed apart
+        return True
     words = _WORD.findall(text[:_LONGEST_TALLY].lower())
     own = [word for word in words if word not in _GENERAL_WORDS and not _OF_FAILING.match(word)]
     return (len(own) <= 1 and any(map(_OF_FAILING.match, words))) or (not own and "error" in words)

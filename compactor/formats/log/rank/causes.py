@@ -15,7 +15,16 @@ from compactor.formats.log.parse.results import gives_no_reason, is_notice
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
 from compactor.formats.log.parse.stacks import companion
 from compactor.formats.log.parse.steps import CLEAN_UP, FOREGROUND
-from compactor.formats.log.rank.fitness import ADVICE, LIKELY, PLAUSIBLE, SETTING, UNFIT, Judge, RankedCause
+from compactor.formats.log.rank.fitness import (
+    ACTIVITY,
+    ADVICE,
+    LIKELY,
+    PLAUSIBLE,
+    SETTING,
+    UNFIT,
+    Judge,
+    RankedCause,
+)
 from compactor.formats.log.scan.alarm_words import EXHAUSTION
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, SUSPECT, logged_level
 from compactor.formats.log.scan.messages import TIMING, is_mostly_figures, message
@@ -126,7 +135,9 @@ def runner_up(
         is_new = index not in found.message and shorter[:30] not in longer
         is_plain = not any(index in lines for lines in (unfit, structure.stops, structure.places.frames))
         is_plain = is_plain and companion(structure, index - 1) != index
-        is_telling = structure.severity(index) >= SUSPECT or chances[index] >= 2 * PLAUSIBLE
+        is_telling = structure.severity(index) >= SUSPECT or (
+            chances[index] >= 2 * PLAUSIBLE and not ACTIVITY.match(text)
+        )
         is_idle = (
             is_notice(text)
             or gives_no_reason(text)

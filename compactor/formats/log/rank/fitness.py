@@ -14,7 +14,7 @@ from compactor.formats.log.parse.finding_record import (
     LogFinding,
 )
 from compactor.formats.log.parse.grouping import Cause
-from compactor.formats.log.parse.results import failures_in, gives_no_reason, is_notice
+from compactor.formats.log.parse.results import failures_in, gives_no_reason, is_notice, is_unexpected_result
 from compactor.formats.log.parse.severity import is_routine
 from compactor.formats.log.parse.stacks import leaves_the_script
 from compactor.formats.log.parse.steps import FOREGROUND
@@ -101,6 +101,7 @@ UNFIT = frozenset(
     }
 )
 SETTING = lazy(r"\W*[\w.-]+(?:=|: [{\[])")
+ACTIVITY = lazy(r"[A-Za-z]{3,20}ing ")
 ADVICE = lazy(r"(?:\w+: )?(?:[Pp]lease|If |See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b")
 
 
@@ -333,7 +334,8 @@ class Judge:
             and (is_mostly_figures(found.said) or bool(TIMING.match(found.said))),
             "gives no reason": is_message and gives_no_reason(found.said) and not only_notifies,
             "a runner's failed test": found.kind == TEST and (found.is_marked or self._is_counted(found)),
-            "a failed test": found.kind == TEST and not (found.is_marked or self._is_counted(found)),
+            "a failed test": (found.kind == TEST and not (found.is_marked or self._is_counted(found)))
+            or (is_message and is_unexpected_result(found.said)),
             "a diagnostic": found.kind == DIAGNOSTIC
             and found.severity >= LOGGED
             and not self._is_under_tests(found),
@@ -352,7 +354,11 @@ class Judge:
             "only a word of trouble": found.severity == SUSPECT,
             "the last word before a notice": found.end - 1 in self._last_words
             and found.kind == MESSAGE
-            and not (is_advice or TIMING.match(found.said)),
+            and not (
+                is_advice
+                or TIMING.match(found.said)
+                or (found.severity == PLAIN and ACTIVITY.match(found.said))
+            ),
             "in a command before any that failed": is_message and self._precedes_failing_commands(found),
             "tests passed after it, before anything failed": is_message
             and self._precedes_a_pass(cause.members[-1]),

@@ -9,7 +9,7 @@ from itertools import islice
 
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, DIFF, TEST
 from compactor.formats.log.parse.findings import is_of_a_probe, says_ignored, was_ignored
-from compactor.formats.log.parse.results import is_failing_last_word, is_notice
+from compactor.formats.log.parse.results import is_failing_last_word, is_notice, is_unexpected_result
 from compactor.formats.log.parse.severity import is_routine, routine_form
 from compactor.formats.log.parse.stack_dialects import FATAL_SIGNS, GRAVE_SIGNS
 from compactor.formats.log.parse.stacks import leaves_the_script
@@ -45,8 +45,6 @@ _MOST_OF_A_LAST_WORD = 8
 # How a command-line tool gives up, as against how a logger writes its level.
 _GIVES_UP = lazy(r"(?:[\w.+-]{1,40}: )?(?:[Ee]rror|fatal|E)(?:\[\w+\])?: |\S{1,200}: \*\*\* ")
 _FAILED_CHECK = lazy(r"FAIL(?:ED)?[ :]|.*\.\.\. ?(?:Failed|FAILED)$")
-# A runner that knows which tests may fail has judged this one.
-_UNEXPECTED_RESULT = lazy(r"(?:\S+ ){0,3}[A-Z-]*UNEXPECTED[-_ ](?:FAIL|ERROR|TIMEOUT|CRASH)")
 _MISSED_THRESHOLD = lazy(r"(?i)ERROR: .*(?:coverage|threshold)|.*threshold.* not met|.*not meet.* threshold")
 _TRIES_AGAIN = lazy(r"(?i)\W*(?:retrying|re-?running|trying (?:again|to restart)|will retry)\b")
 _COUNTS_RETRIES = lazy(r"\b[1-9]\d* (?:flaky|rerun|retried)")
@@ -327,7 +325,7 @@ class _Run:
             return False
         head = self._log.bodies[found.head][:200]
         is_given_up = self._counts[found] <= 2 and _GIVES_UP.match(head) and is_notice(found.said)
-        if not (is_given_up or _UNEXPECTED_RESULT.match(head)):
+        if not (is_given_up or is_unexpected_result(head)):
             return False
         progress = (body for body in self._log.bodies[found.end :] if is_routine(body.strip()))
         return not is_given_up or len(list(islice(progress, _LAST_ADVICE))) < _LAST_ADVICE
