@@ -38,7 +38,7 @@ _ROUTINE_ENDS = (
 )  # fmt: skip
 _ROUTINE_WORDS = lazy(
     r"[ -](?:# TODO|\(TODO\) "
-    r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed \(|\.\.\. skipped|(?:PASS|OK) \|"
+    r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed [(-]|\.\.\. skipped|(?:PASS|OK) \|"
     r"|OK, passed|PASS(?: +\[|  )|\.\.\. ok \()"
 )
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
@@ -255,7 +255,8 @@ class _Signs:
             self.cause = self.trouble = True
         elif starts_a_word and (not word.isascii() or _WORD_END.match(lowered, end)):
             self.trouble = self.trouble or word in words.TROUBLE
-            self.warning = self.warning or word in words.WARNINGS
+            is_mentioned = lowered.endswith((b" the ", b" this "), 0, start)
+            self.warning = self.warning or (word in words.WARNINGS and not is_mentioned)
 
 
 class Ratings:

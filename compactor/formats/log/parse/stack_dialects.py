@@ -53,7 +53,8 @@ DIALECTS = (
     Dialect(
         "faulthandler", "python-faulthandler-in-pytest", ("most recent call first",),
         r"File \"[^\n]{1,400}\", line \d+ in ",
-        headers=("Current thread 0x", "Thread 0x", "Extension modules"), fatal=("Fatal Python error",),
+        headers=("Current thread 0x", "Thread 0x", "Stack (most recent", "Extension modules"),
+        fatal=("Fatal Python error",),
     ),
     Dialect(
         "Python", "python-chained", ('File "',), r"File \"[^\n\"]{1,400}\", line \d+(?:, in |$)",

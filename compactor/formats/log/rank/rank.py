@@ -275,7 +275,7 @@ def _of_failure(
     for found in (found for one in listed for found in one.cause.members):
         picks.note((*found.title, *found.message, found.head if found.recap is None else found.recap))
     picks.note(parsed.structure.places.row_headings.values() if lists else ())
-    is_sure = key and (_is_placed_crash(key) or key.is_surely_an_item or (key.is_itemised and lists))
+    is_sure = key and _is_the_whole_answer(key, totals, bool(lists))
     doubt = (
         _LEAST_DOUBT
         if is_sure
@@ -321,8 +321,12 @@ def _of_failure(
     ), matches
 
 
-def _is_placed_crash(key: RankedCause) -> bool:
-    return key.example.severity == FATAL and bool(key.example.place)
+def _is_the_whole_answer(key: RankedCause, totals: Totals | None, is_listed: bool) -> bool:
+    found, tool = key.example, totals and totals.verdict.tool
+    # A failed test has a reason somewhere, but a file that a formatter names has none.
+    needs_no_message = found.recap is not None and bool(tool and not (tool.counts_tests or tool.unit))
+    is_placed_crash = found.severity == FATAL and bool(found.place)
+    return is_placed_crash or key.is_surely_an_item or (key.is_itemised and (is_listed or needs_no_message))
 
 
 def _with_lists(ranking: Ranking, options: Options, matches: list[int]) -> tuple[Ranking, list[int]]:

@@ -34,7 +34,7 @@ _FIELD = lazy(r"\[[^\[\]]{0,80}\]\S*|\([^()]{0,60}\)\S*|\S+")
 _NUMBER = lazy(r"(?<=[\[(+]) +(?=\d)\d+|\d+")
 _PADDED_NUMBER = lazy(r"[ \d](?:(?<=\d)\d*|(?<=[\[(+ ] ) *\d+)")
 _PLACE = lazy(r"\.[A-Za-z]\w*[:(]\[?\d+")
-_RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^\W*ok\b|^\[info\]$|\w::\w|^[{\"'<]")
+_RESULT = lazy(r"(?i)err|fail|warn|fatal|pass|skip|^\W*ok\b|^hint:|^\[info\]$|\w::\w|^[{\"'<]")
 # Several programs take turns, and each line says from which it is.
 _SOURCE = (
     r"[a-z][\w.-]{0,60} +\||\[(?!info|warn|error|debug|success|pass|fail|ok\])[a-z][\w./:@-]{0,200}\]"
@@ -45,7 +45,7 @@ _SYSLOG_NAME = lazy(r"[\w.-]{1,60} [\w./()-]{1,60}\[\d+\]: ?")
 # These fields say something themselves: a place, a test's name, a result, or a level in brackets.
 _CONTENT = lazy(
     r"\.[A-Za-z]\w*[:(]\[?0|\w::\w|[Ee]rror|ERR|[Ff]ail|FAIL|[Ww]arn|WARN|FATAL|PASS|SKIP|^\[[A-Za-z]{4,5}\]$"
-    r"|^[\[(] *(?i:ok|pass(?:ed)?|skip(?:ped)?) *[\])]|^ok\b|^[{\"'<]\S*:$"
+    r"|^[\[(] *(?i:ok|pass(?:ed)?|skip(?:ped)?) *[\])]|^ok\b|^hint:|^[{\"'<]\S*:$"
 )
 _CLOCK = "0:0"
 _COUNTER = lazy(r"(?<![/0])0/0(?!/)|0%")
