@@ -165,10 +165,11 @@ class FailureLines:
         picks, steps = self._picks, self._structure.steps
         for step in steps.failed[:_MOST_STEPS]:
             command = step.command[:1] if step.start in steps.echoed else step.command[-1:]
-            # The summary names one step, which is often its command.
+            # The summary names one step, which is often its command. A step's end may quote it too.
             is_named = len(steps.failed) == 1 and all(
                 self._log.bodies[at].endswith(step.name) for at in command
             )
+            is_named = is_named or any(f'"{step.name}"' in self._log.bodies[at] for at in step.marks[-1:])
             for index in filter(picks.is_new, [*(() if is_named else command), *step.marks[-1:]]):
                 picks.add([index], EVIDENCE, PLAUSIBLE, "as a failed step's command or end")
         last = next((index for index in reversed(range(len(self._log))) if self._log.bodies[index]), 0)

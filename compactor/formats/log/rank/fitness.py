@@ -210,7 +210,7 @@ class Judge:
         if example.severity >= ERROR and UNFIT.isdisjoint(traits) and "gives no reason" not in traits:
             chance = max(chance, _LEAST_OF_AN_ERROR)
         fitness = log(chance / (1 - chance)) + sum(map(FITNESS.__getitem__, traits))
-        adds_up = "a runner's failed test" in traits and self._stated_after(example) == self._test_count
+        adds_up = example.kind == TEST and self._stated_after(example) == self._test_count
         return RankedCause(
             cause=cause, example=example, chance=chance, fitness=fitness, traits=traits, adds_up=adds_up
         )

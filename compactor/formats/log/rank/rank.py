@@ -58,7 +58,7 @@ _FEWEST_ALARMS_OF_A_LOG = 3
 _PROBED_LINES = 100
 _SHARE_OF_PROGRESS = 0.3
 _MOST_GAIN = 10
-_LEAST_DOUBT = 0.15
+_LEAST_DOUBT, _DOUBT_OF_A_REASON = 0.15, 0.4
 _NEGLIGIBLE = 0.0004
 
 
@@ -276,13 +276,7 @@ def _of_failure(
         picks.note((*found.title, *found.message, found.head if found.recap is None else found.recap))
     picks.note(parsed.structure.places.row_headings.values() if lists else ())
     is_sure = key and _is_the_whole_answer(key, totals, bool(lists))
-    doubt = (
-        _LEAST_DOUBT
-        if is_sure
-        else max(_LEAST_DOUBT, 1 - key.chance)
-        if key and not (key.is_itemised or key.gives_no_reason)
-        else 1
-    )
+    doubt = _LEAST_DOUBT if is_sure else _doubt_about(key)
     at_fault = commands_at_fault(parsed, chances, key, doubt)
     lines = FailureLines(parsed, chances, picks, options.level, listed, at_fault)
     settled = set(listed)
@@ -327,6 +321,13 @@ def _is_the_whole_answer(key: RankedCause, totals: Totals | None, is_listed: boo
     needs_no_message = found.recap is not None and bool(tool and not (tool.counts_tests or tool.unit))
     is_placed_crash = found.severity == FATAL and bool(found.place)
     return is_placed_crash or key.is_surely_an_item or (key.is_itemised and (is_listed or needs_no_message))
+
+
+def _doubt_about(key: RankedCause | None) -> float:
+    """Where a runner's count agrees, it is sure what failed, although not yet why."""
+    if key and key.is_itemised:
+        return _DOUBT_OF_A_REASON if key.adds_up else 1
+    return max(_LEAST_DOUBT, 1 - key.chance) if key and not key.gives_no_reason else 1
 
 
 def _with_lists(ranking: Ranking, options: Options, matches: list[int]) -> tuple[Ranking, list[int]]:
