@@ -11,9 +11,12 @@ OUTCOMES = {"failed": False, "passed": True, "unknown": None}
 UNSTATED = {
     "gofmt-list-in-script",
     "make-unknown-option",
+    "nextest-pass-on-retry",
     "npm-install-pass-warnings",
     "python-debug-prints-pass",
     "script-leak-before-tests",
+    "snakemake-pass-on-retry",
+    "vite-pass-unlabelled-warning",
     "yamllint-warnings-pass",
 }
 # These passed, and printed reports that somebody asked for.

@@ -49,8 +49,8 @@ def test_a_green_run_after_a_failure_hides_nothing(key):
     assert case.lost(case.shrink(data, exit_code=1).text) == []
 
 
-# Nothing tells these from what a passing test may print, where its runner marks no start.
-LIKE_A_TESTS_OWN = {"gofmt-list-in-script", "ruby-exception-with-cause"}
+# Nothing tells this from what a passing test may print, where its runner marks no start.
+LIKE_A_TESTS_OWN = {"gofmt-list-in-script"}
 
 
 @pytest.mark.parametrize("key", sorted(FAILING.keys() - LIKE_A_TESTS_OWN))
@@ -135,6 +135,14 @@ def test_a_services_own_events_keep_their_levels_although_each_message_ends_a_li
     events = [{"level": "info", "ts": 1772618400 + n, "msg": f"served {name(n)}\n"} for n in range(300)]
     events[200] |= {"level": "error", "msg": "disk is gone\n"}
     assert "1 error, 299 info" in summary_of(shrink("".join(f"{json.dumps(one)}\n" for one in events)))
+
+
+@pytest.mark.parametrize("result", ["[OK]", "(pass)"])
+def test_a_passing_result_is_no_prefix(result):
+    rows = [f"{result} {name(n)} holds\n" for n in range(100, 400)]
+    rows[-3] = "error: the last but two broke\n"
+    shown = [line for line in shrink("".join(rows), exit_code=1).text.splitlines() if line.endswith(" holds")]
+    assert [line for line in shown if not line.startswith(result)] == []
 
 
 def test_a_tests_result_in_brackets_is_no_programs_name():

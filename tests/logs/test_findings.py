@@ -152,3 +152,12 @@ def test_the_cause_is_the_end_of_a_traceback_that_a_message_quotes():
     quoted = ("Traceback (most recent call last):", '  File "w.py", line 3, in run', "MemoryError: no room")
     output = shrink(pytest_run(("test_pool", "WorkerError: process 0 ended with", *quoted)))
     assert " | MemoryError: no room | " in summary_of(output)
+
+
+def test_a_scanners_grave_finding_is_shown_with_its_title_and_place():
+    def issue(title, rating, line):
+        return f">> Issue: {title}\n   Severity: {rating}\n   Location: app/a.py:{line}:4\n\n"
+
+    minor = "".join(issue("Use of assert", "Low", line) for line in range(100))
+    grave = issue("Call with shell=True", "High", 777)
+    assert grave.rstrip() in shrink(minor + grave + minor, exit_code=1).text

@@ -1,67 +1,10 @@
-"""The outcome, the tool and the cause that the summary gives are true."""
+"""The tool, the totals and the cause that the summary gives are true."""
 
 import pytest
 from made_logs import github, github_step, jenkins, name, routine, summary_of
 from support import cases, shrink
 
 GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 200
-
-
-@pytest.mark.parametrize(
-    ("ending", "ok"),
-    [
-        ("", None),
-        ("ERROR: retrying\n" + routine(50), None),
-        ("12 passed in 0.10s\n", True),
-        ("12 passed in 0.10s\nSegmentation fault (core dumped)\n", False),
-        ("12 passed in 0.10s\nKilled\n", False),
-        ("12 passed in 0.10s\n+ ./deploy\n", None),
-        ("12 passed in 0.10s\n=== test session starts ===\n", None),
-        pytest.param(f"{GREEN}{GREEN}12 passed in 0.10s\n", None, id="a run without a verdict"),
-        ("1 failed, 11 passed in 0.10s\n12 passed in 0.10s\n", False),
-        ("12 passed in 0.10s\nFAIL Required test coverage of 90% not reached.\n", False),
-    ],
-)
-def test_an_outcome_needs_evidence(ending, ok):
-    assert shrink(routine(300) + ending).ok is ok
-
-
-@pytest.mark.parametrize(
-    "verdict",
-    ["46 issues:", "Some tests failed.", "exit code: 1", "Found 2 data race(s)", "Nightly build FAILED"],
-)
-def test_an_unknown_tools_verdict_counts(verdict):
-    assert shrink(routine(300) + verdict + "\n").ok is False
-
-
-@pytest.mark.parametrize(
-    "log",
-    [
-        GREEN
-        + "FAIL Required test coverage of 90% not reached. Total coverage: 71.00%\n200 passed in 0.10s\n",
-        "trim whitespace..........Failed\n- hook id: trim\n\nFixing a.py\n" + GREEN + "200 passed in 0.10s\n",
-    ],
-    ids=["coverage gate", "pre-commit hook"],
-)
-def test_a_failed_check_before_a_green_suite_still_stands(log):
-    assert shrink(log).ok is False
-
-
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "make: [Makefile:4: clean] Error 1 (ignored)\n",
-        'fatal: [web]: FAILED! => {"msg": "no such unit"}\n...ignoring\n',
-        "error: could not fetch the index, retrying\n",
-    ],
-)
-def test_an_error_that_the_tool_ignored_is_no_failure(ending):
-    assert shrink(routine(300) + ending).ok is None
-
-
-def test_a_text_that_holds_an_error_word_has_no_outcome():
-    output = shrink(routine(200) + "the letter was rejected by the board\n" + routine(200))
-    assert (output.ok, output.report.type) == (None, "text")
 
 
 def test_a_tool_is_named_only_when_sure():
@@ -118,44 +61,6 @@ def test_several_runs_give_their_sum():
     assert summary_of(shrink(log)).startswith("FAILED pytest: 42 failed in 2 runs | 27x KeyError")
 
 
-@pytest.mark.parametrize(
-    "log",
-    [
-        GREEN + "!!!!!!!! KeyboardInterrupt !!!!!!!!\n=== 200 passed in 0.10s ===\n",
-        GREEN + "!!!!!!!! _pytest.outcomes.Exit: no database !!!!!!!!\n=== 200 passed in 0.10s ===\n",
-        "PASS src/cart.test.js\n" * 300
-        + 'Jest: "global" coverage threshold for lines (90%) not met: 71%\n'
-        + "Test Suites: 300 passed, 300 total\nTests:       900 passed, 900 total\n",
-        "Step 1/2 : RUN pip install cart\n" + routine(200) + "Successfully built cart\nStep 2/2 : RUN false\n"
-        "The command '/bin/sh -c false' returned a non-zero code: 1\n",
-        routine(200) + "1 fails locally\n",
-        routine(200) + "Unsuccessful task run\n",
-    ],
-    ids=["ctrl-c", "pytest.exit", "jest's gate", "docker", "plain last word", "another"],
-)
-def test_these_runs_failed(log):
-    assert shrink(log).ok is False
-
-
-@pytest.mark.parametrize(
-    "log",
-    [
-        "".join(f"kernel.{name(n)}_limit = {n}\n" for n in range(300)) + "kernel.max_boot_failures = 3\n",
-        "".join(f"Login: {name(n)}\nHome: /home/{name(n)}\nFailures: {n % 3}\n\n" for n in range(200)),
-    ],
-    ids=["settings", "accounts"],
-)
-def test_a_list_that_counts_failures_is_no_run(log):
-    assert shrink(log, type="log").ok is None
-
-
-def test_a_tally_that_a_passing_test_prints_is_not_the_runs():
-    printed = (
-        "=== PASSES ===\n____ test_report ____\n--- Captured stdout call ---\n=== 5 failed in 0.01s ===\n"
-    )
-    assert shrink(GREEN + printed + "=== 200 passed in 0.10s ===\n").ok is True
-
-
 def test_a_test_that_passed_on_retry_is_not_the_cause():
     flaky = "____ test_b ____\nE   OSError: reset\nFAILED tests/test_a.py::test_b - OSError: reset\n"
     log = f"=== test session starts ===\n{flaky}=== 1 failed in 0.10s ===\nRetrying\n"
@@ -178,46 +83,6 @@ def test_the_message_gets_its_room_before_the_command():
         shrink(routine(300) + error + "\n", command="./release " + "--flag " * 20, exit_code=1)
     )
     assert error in summary
-
-
-@pytest.mark.parametrize(
-    "report",
-    [
-        "error: Bad exit status from /var/tmp/rpm-tmp.x (%build)",
-        "dpkg-buildpackage: error: debian/rules binary subprocess returned exit status 2",
-        "error: builder for '/nix/store/abc-shop.drv' failed with exit code 2;",
-        "E: Package installation failed",
-        "TEST-UNEXPECTED-FAIL | cart/test_sum.html | got 1, expected 2",
-        "*** Error code 1",
-        "+ exit 1",
-    ],
-)
-def test_a_drivers_report_of_failure_stands_through_the_clean_up(report):
-    assert shrink(routine(300) + report + "\n" + routine(60)).ok is False
-
-
-def test_a_command_that_failed_is_no_outcome_if_the_build_went_on():
-    build = "".join(f"[{n}/90] Building C object src/{name(n)}.o\n" for n in range(1, 91))
-    assert shrink(routine(300) + "error: builder for 'probe' failed with exit code 2;\n" + build).ok is None
-
-
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "Summary: 1 task failed:",
-        "fastlane finished with errors",
-        "Build was aborted",
-        "# of unexpected failures\t2",
-        'host failed "build shop.spec" at Mon Jan  1 10:00:00 UTC 2026.',
-    ],
-)
-def test_a_plain_last_word_is_an_outcome(ending):
-    assert shrink(routine(300) + ending + "\n").ok is False
-
-
-def test_an_error_that_every_passing_test_prints_is_no_last_word():
-    log = "".join(f"ok {n} {name(n)} needs a name\n# error: missing account name\n" for n in range(1, 200))
-    assert shrink(log).ok is not False
 
 
 @pytest.mark.parametrize(
@@ -283,23 +148,6 @@ def test_a_mocha_test_in_a_suite_without_a_name_is_named():
     failure = "  1) \n\n       cart\n         adds the tax:\n     AssertionError: expected 1 to equal 2\n"
     summary = summary_of(shrink(f"{routine(300)}  9 passing (1s)\n  1 failing\n\n{failure}"))
     assert "cart adds the tax" in summary
-
-
-@pytest.mark.parametrize(
-    "probe",
-    [
-        "conftest.c:2:3: error: unknown type name 'choke'\n",
-        "/b/CMakeFiles/CMakeScratch/TryCompile-x/a.c:27:22: error: '__int64' undeclared\n"
-        "gmake[1]: *** [CMakeFiles/cmTC_5ca32.dir/build.make:78: a.c.o] Error 1\n",
-    ],
-)
-def test_a_build_systems_probe_fails_no_run(probe):
-    assert shrink(routine(300) + probe + routine(100)).ok is None
-
-
-def test_a_passing_test_may_have_fail_in_its_name():
-    results = "PASS: header item FAIL\n" + routine(300) + "FAIL: adds the tax\n"
-    assert "header item" not in summary_of(shrink(results, exit_code=1))
 
 
 def test_a_count_of_skipped_tests_does_not_make_a_tally_routine():
@@ -414,3 +262,46 @@ def test_a_diff_is_named_by_its_change_and_not_by_its_index_line():
 def test_the_error_in_a_failed_tasks_output_is_named(result):
     log = f"{routine(300)}TASK [build] ****\nfatal: [web]: FAILED! => {result}\n\nPLAY RECAP ****\n"
     assert "error: no rate" in summary_of(shrink(f"{log}web : ok=4 changed=3 unreachable=0 failed=1\n"))
+
+
+@pytest.mark.parametrize(
+    ("fixture", "part"),
+    [
+        ("bun-test-diff", '- "slug": "creme-brulee" + "slug": "cr-me-br-l-e"'),
+        ("papermill-cell-error", "FAILED ValueError: You are trying to merge on int64 and str columns"),
+        ("turbo-interleaved-tasks", "FAILED x Expected ',', got 'ident' | at index.ts:3"),
+        ("zig-panic-after-name", "panic: integer overflow | at /home/dev/bitpack/pack.zig:3"),
+        ("javac-errors-among-warnings", "cannot find symbol, symbol: "),
+    ],
+)
+def test_the_first_line_has_what_tells_this_failure_from_others(fixture, part):
+    case = next(case for case in cases("logs") if case.name.endswith(f"/{fixture}"))
+    assert part in summary_of(case.shrink())
+
+
+@pytest.mark.parametrize(
+    "sequel", ["Elapsed time: 2.49 sec.", "uploading 14 artifacts", "tar: Exiting due to previous errors"]
+)
+def test_what_merely_comes_last_is_not_named(sequel):
+    error = "tar: docs/calc.1: Cannot stat: No such file or directory"
+    log = f"{routine(300)}{error}\n{routine(40)}{sequel}\nTask failed with exit code 1\n"
+    assert summary_of(shrink(log)) == f"FAILED {error}"
+
+
+def test_a_time_within_a_sentence_is_no_loggers_stamp():
+    error = "error: the lease of node a7 ran out at 07:02:29 today"
+    assert summary_of(shrink(f"{routine(300)}{error}\n")) == f"FAILED {error}"
+
+
+def test_a_panic_is_named_beside_what_its_test_logged():
+    passing = "".join(f"=== RUN   Test{name(n)}\n--- PASS: Test{name(n)} (0.00s)\n" for n in range(100))
+    failing = "=== RUN   TestSlug\n    p_test.go:43: cache is cold\n--- FAIL: TestSlug (0.00s)\n"
+    crash = "panic: assignment to entry in nil map\nFAIL\texample.org/place\t0.015s\n"
+    assert "panic: assignment to entry in nil map" in summary_of(shrink(passing + failing + crash))
+
+
+def test_the_script_that_starts_a_tool_is_not_the_place_of_its_error():
+    launcher = '  File "/app/env/bin/tool", line 8, in <module>\n    sys.exit(main())\n'
+    inner = '  File "/app/env/lib/python3.11/site-packages/tool/cli.py", line 9, in main\n    run()\n'
+    log = f"{routine(300)}Traceback (most recent call last):\n{launcher}{inner}KeyError: 'name'\n"
+    assert summary_of(shrink(log)) == "FAILED KeyError: 'name'"

@@ -75,3 +75,8 @@ def test_a_few_level_words_in_messages_are_not_counted_as_levels():
     lines = events(header="Mar  1 10:00:00 app01 web[7]: ")
     lines[300] = "Mar  1 10:00:00 app01 web[7]: the client sent ERROR and left\n"
     assert summary_of(shrink("".join(lines))).startswith("log: 600 lines | ")
+
+
+def test_a_report_between_the_events_keeps_its_errors():
+    events = "".join(f'time="2026-03-04T10:00:{n % 60:02}Z" level=debug msg="tick {n}"\n' for n in range(300))
+    assert "✗ 'p(95)<200' p(95)=359ms" in shrink(f"{events}\n    ✗ 'p(95)<200' p(95)=359ms\n\n{events}").text

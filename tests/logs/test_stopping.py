@@ -1,7 +1,7 @@
 """The answer stops when it is given, and gets the budget where there is none to stop at."""
 
 import pytest
-from made_logs import jenkins, name, routine
+from made_logs import github, github_step, jenkins, name, routine
 from support import cases, shrink
 
 from compactor import compact
@@ -92,3 +92,21 @@ def test_a_passing_runs_table_is_shown_whatever_its_title():
     rows = [f"Speed{name(n // 8).title()}-2 \t {9000 + n} \t {n * 3 + 100} ns/op\n" for n in range(160)]
     text = shrink("".join(rows) + "PASS\nok  \tshop/cart\t9.1s\n").text
     assert all(f"Speed{name(n).title()}-2" in text for n in range(20))
+
+
+def test_advice_on_a_warning_is_no_warning_of_a_passing_job():
+    hints = (
+        "Using 'master' as the name.",
+        "to suppress this warning, call:",
+        "",
+        "\tgit config x",
+        "",
+        "Or not",
+    )
+    checkout = github_step("checkout", "".join(f"hint: {text}\n" for text in hints) + routine(200))
+    assert "hint:" not in shrink(github(checkout, github_step("make", "12 passed in 0.10s\n"))).text
+
+
+def test_a_row_for_each_passing_test_is_no_result():
+    rows = "".join(f"  test_{name(n)}:\t\t.: (0.000{n})\n" for n in range(100, 300))
+    assert len(shrink(f"{rows}\n200 tests, 200 assertions, 0 failures, 0 errors\n").text) < 300

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from compactor.failures.error_words import is_alarming
 from compactor.matching.patterns import lazy
+from compactor.reading.unwrap import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def is_document(sample: Sample) -> bool:
     kinds = _LineKinds(sample.lines)
     if not kinds.make_a_document():
         return False
-    lines = sample.lines if sample.stamp else sample.data.decode("utf-8", "replace").split("\n")
+    lines = sample.lines if sample.stamp else clean(sample.data.decode("utf-8", "replace")).split("\n")
     return not holds_log(lines, sample.ending, kinds.headings)
 
 

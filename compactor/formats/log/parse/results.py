@@ -95,11 +95,12 @@ _IN_A_NOTICE = (
 _OF_FAILING = lazy(r"fail|abort|halt|terminat|stopp|occurred|summary|^errors$")
 _GENERAL_WORDS = frozenset({
     "above", "after", "all", "an", "and", "are", "at", "backtrace", "bad", "below", "build", "building",
-    "but", "by", "check", "checks", "code", "collected", "command", "compilation", "due", "during", "error",
-    "exception", "execute", "executing", "execution", "exit", "fatal", "for", "from", "goal", "had", "has",
-    "have", "in", "is", "it", "job", "log", "make", "more", "not", "of", "on", "one", "or", "output",
-    "process", "run", "running", "script", "seconds", "see", "some", "stage", "status", "step", "suite",
-    "target", "task", "test", "tests", "the", "there", "this", "to", "unit", "was", "were", "while", "with",
+    "but", "by", "check", "checks", "code", "collected", "command", "compilation", "compile", "due", "during",
+    "error", "exception", "execute", "executing", "execution", "exit", "fatal", "file", "files", "for",
+    "from", "goal", "had", "has", "have", "in", "is", "it", "job", "log", "make", "more", "not", "of", "on",
+    "one", "or", "output", "process", "run", "running", "script", "seconds", "see", "some", "stage", "status",
+    "step", "suite", "target", "task", "test", "tests", "the", "there", "this", "to", "unit", "was", "were",
+    "while", "with",
 })  # fmt: skip
 _WORD = lazy(r"[^\W\d_][\w./+@-]*\w")
 PASSING_TALLY = (

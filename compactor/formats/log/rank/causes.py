@@ -50,6 +50,7 @@ _NO_RUNNER_UP = UNFIT | {
     "printed far more often than anything failed",
 }
 _COUNT_OF_NONE = lazy(r"[^:]*: +0(?:$| [a-z(])")
+_LISTED_SOURCE = lazy(r"\W{0,3}L?\d+ ?[:|│]\D")
 # After one of these a compiler loses its way, so the errors that follow are fallout.
 DERAILING = (
     "syntax",
@@ -147,7 +148,9 @@ def runner_up(
         )
         is_link = text.startswith(HEADERS) or (text.startswith(LINKS) and text.endswith(":"))
         is_filler = (
-            text.isalpha() or is_link or any(one.match(text) for one in (_COUNT_OF_NONE, TIMING, ADVICE))
+            text.isalpha()
+            or is_link
+            or any(one.match(text) for one in (_COUNT_OF_NONE, _LISTED_SOURCE, TIMING, ADVICE))
         )
         if is_new and is_plain and is_telling and not (is_idle or is_filler):
             return index

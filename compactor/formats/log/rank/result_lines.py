@@ -37,6 +37,7 @@ _MOST_FRAMES = 6
 _COUNT = lazy(r"(?i)\b\d+ [a-z]|[a-z][=: ] ?\d+\b(?![.:])")
 # A row of a table has a figure and a gap between columns. A row of a tree starts with a branch.
 _ROW = lazy(r"(?=.*\d).*?\S(?:  | ?\t| \.{4,} | \| )\s*\S|[|│ ]*(?:[+\\`|]-+|[├└]─+┬?) \S")
+_TESTS = lazy(r"[0-9]{1,6}$")
 _FEWEST_ROWS, _FEWEST_ROWS_OF_TESTS = 4, 30
 # A run's result is what it prints last, so only tables within this many other lines of the end count.
 _FARTHEST_TABLE = 40
@@ -243,7 +244,10 @@ def _tables(parse: Parse, end: int) -> Iterator[tuple[list[int], list[int]]]:
     passes = [at for at, one in marks.verdicts.items() if one.passed and at < end]
     starts = (*marks.starts, *map(structure.commands.start_of, passes))
     start = max((end - _MOST_ROWS, -1, *(at for at in starts if 0 < at < end)))
-    tests = {run.total for run in parse.test_runs if run.total > _FEWEST_ROWS_OF_TESTS}
+    counts = (
+        int(word) for at in passes[-1:] for word in marks.verdicts[at].quote.split() if _TESTS.match(word)
+    )
+    tests = [count for count in counts if count > _FEWEST_ROWS_OF_TESTS]
 
     def is_row(index: int) -> bool:
         text = bodies[index][:200]
