@@ -90,6 +90,13 @@ def test_resaving_changes_no_summary(resave):
     ] == []
 
 
+@pytest.mark.parametrize("name", ["bun-test-diff", "cargo-build-errors", "pytest-verbose-failures"])
+def test_no_break_spaces_change_no_summary(name):
+    case = LOGS[name]
+    pasted = case.data.replace(b": ", ":\xa0".encode())
+    assert case.shrink(pasted, tier="summary").text == case.shrink(tier="summary").text
+
+
 def test_a_librarys_candidates_are_not_worth_their_bytes():
     text = LOGS["gxx-template-notes"].shrink().text
     assert text.startswith("FAILED route.cpp:11:12: error: ‘totl’ was not declared in this scope\n")

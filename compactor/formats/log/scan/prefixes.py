@@ -103,7 +103,9 @@ def peeled(lines: list[str], known: str, marks: tuple[str, ...]) -> Peeled:
         bodies = peel_all(bodies, re.compile("|".join(one.pattern for one in prefixes)))
         names_sources = names_sources or any(one.names_sources for one in prefixes)
         has_level = has_level or any(one.has_level for one in prefixes)
-    bodies = list(map(str.rstrip, peel_all(bodies, _RAISED_LEVEL) if has_level else bodies))
+    bodies = peel_all(bodies, _RAISED_LEVEL) if has_level else bodies
+    # A log that was copied from a web page has no-break spaces.
+    bodies = [body.rstrip().replace("\xa0", " ") for body in bodies]
     tags = _strip_tags_and_boxes(bodies)
     simplify_tracebacks(bodies)
     return Peeled(
