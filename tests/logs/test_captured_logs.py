@@ -16,6 +16,7 @@ UNSTATED = {
     "python-debug-prints-pass",
     "script-leak-before-tests",
     "snakemake-pass-on-retry",
+    "tox-ignored-outcome",
     "vite-pass-unlabelled-warning",
     "yamllint-warnings-pass",
 }

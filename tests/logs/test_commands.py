@@ -64,3 +64,31 @@ def test_a_step_that_passed_adds_nothing_to_a_failed_step_that_speaks_for_itself
 def test_a_command_that_may_fail_fails_no_run(echo, after):
     hints = "src/a.c:3:1: error: expected ';'\n1 error\n"
     assert shrink(f"+ ./fetch\n{routine(300)}{echo}\n{hints}{after}+ ./pack\n{routine(9)}").ok is None
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"),
+    [
+        (
+            "a.py:12: error: Name 'b' is not defined  [name-defined]",
+            "Found 1 error in 1 file (checked 1 source file)",
+        ),
+        ("a.ts:12:5 - error TS2304: Cannot find name 'b'.", "Found 1 error in a.ts:12"),
+    ],
+)
+def test_a_checker_that_fails_after_the_tests_keeps_its_error_and_its_own_totals(error, verdict):
+    tests = next(
+        case for case in cases("logs") if case.name.endswith("/pytest-mass-four-causes")
+    ).data.decode()
+    output = shrink(f"+ pytest\n{tests}+ check\n{error}\n{verdict}\n")
+    assert error in output.text
+    assert summary_of(output).startswith("FAILED pytest: ")
+
+
+def test_warnings_fail_only_the_command_that_says_so():
+    install = f"+ pip install .\nsetup.py:4: FutureWarning: wheel has moved\n  warn(\n{routine(200)}"
+    docs = "+ sphinx-build -W\nWARNING: undefined label: 'cart'\n"
+    verdict = "build finished with problems, 1 warning (with warnings treated as errors).\n"
+    text = shrink(install + docs + routine(30) + verdict).text
+    assert "undefined label: 'cart'" in text.partition("\n")[0]
+    assert verdict in text

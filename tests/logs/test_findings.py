@@ -161,3 +161,21 @@ def test_a_scanners_grave_finding_is_shown_with_its_title_and_place():
     minor = "".join(issue("Use of assert", "Low", line) for line in range(100))
     grave = issue("Call with shell=True", "High", 777)
     assert grave.rstrip() in shrink(minor + grave + minor, exit_code=1).text
+
+
+def test_a_note_on_style_is_no_error():
+    notes = "".join(f"a.c:{n}:9: style: The scope can be reduced. [variableScope]\n" for n in range(100))
+    error = "b.c:43:8: error: Array accessed out of bounds. [arrayIndexOutOfBounds]"
+    assert summary_of(shrink(f"{notes}{error}\n{notes}", exit_code=1)).endswith(
+        f"1 error in 1 file | {error}"
+    )
+
+
+def test_a_help_text_is_left_out_although_its_synopsis_is_not_indented():
+    options = "".join(f"  --{name(n)}\n    If set, a conflict is an error\n\n" for n in range(100, 120))
+    synopsis = "".join(f"[--{name(n)}]\n" for n in range(100, 120))
+    lines = f"Missing: dayjs from lock file\n\nUsage:\nnpm ci\n\nOptions:\n{synopsis}\n{options}"
+    text = shrink(routine(200) + "".join(f"npm error {line}" for line in lines.splitlines(True))).text
+    assert text.startswith("FAILED Missing: dayjs from lock file\n")
+    assert "[--" not in text
+    assert len(text) < 400

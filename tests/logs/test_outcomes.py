@@ -218,3 +218,9 @@ def test_a_traceback_that_a_notebook_prints_ends_no_process():
 def test_passing_totals_stand_beside_an_error_that_leaves_the_outcome_in_doubt():
     log = f"error: no lock file\n{routine(100)}{GREEN}=== 200 passed in 0.10s ===\n"
     assert summary_of(shrink(log)) == "log: 303 lines | pytest: 200 passed | error: no lock file"
+
+
+def test_an_attempt_that_says_it_is_retrying_is_no_failed_check():
+    attempt = "TASK [Wait] ****\nFAILED - RETRYING: [web]: Wait (2 retries left).\nchanged: [web]\n"
+    recap = "PLAY RECAP ****\nweb : ok=3 changed=2 unreachable=0 failed=0\n"
+    assert shrink(routine(300) + attempt + recap).ok is True

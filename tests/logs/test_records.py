@@ -23,6 +23,7 @@ ADDS = {
     "Pylint": ["Pylint says: rated at 6.94/10", "noise: ************* Module shop.cart"],
     "ruff": ["ruff says: Found 11 errors"],
     "pip": ["pip says: ResolutionImpossible"],
+    "tox": ["tox says: congratulations"],
     "jest": ["jest says: 2 failed, 98 passed, 100 total", "title: ● invoice"],
     "vitest": ["vitest says: 2 failed | 98 passed", "title: FAIL test/invoice.test.js"],
     "mocha": ["mocha says: 2 failing", "mocha says: 98 passing"],

@@ -34,6 +34,7 @@ _HARMLESS = (
     "pass:",
     "ok:",
 )
+_MILD_LABELS = ("warn", "style:", "performance:", "portability:", "information:", "convention:")
 _INFORMATION = lazy(r"message [A-Z]+\d+:")
 _LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: |x ")
 # Conventions, refactorings and warnings, as Pylint and RuboCop mark them.
@@ -143,7 +144,7 @@ def _diagnostic_severity(structure: LogStructure, index: int) -> int:
         return PLAIN
     if structure.log.tags.get(index) == LOGGED or _LINT_ERROR.match(said):
         return ERROR
-    if label.startswith("warn") or _LINT_WARNING.match(said):
+    if label.startswith(_MILD_LABELS) or _LINT_WARNING.match(said):
         return WARNING
     return level if level not in (PLAIN, SUSPECT) else LOGGED if has_column else SUSPECT
 
@@ -349,7 +350,7 @@ class _OpenBlock:
     def after_blank_line(self) -> bool | None:
         if self._index == self.last + 1:
             return None
-        if self._titled:  # a runner may fail to indent a diff
+        if self._titled or "ssert" in self._opener:  # a runner may fail to indent a diff
             return self._text[0] in "+-"
         return self._index in self._structure.ratings.tagged and self._head in self._log.tags
 

@@ -20,7 +20,7 @@ _LONGEST_PROBE = 3
 _NUMBER = lazy(r"[:,]\d+")
 _IGNORED = lazy(
     r"(?i)\.\.\.ignoring|\(ignored\)|^\W*(?:ignoring|continuing|retrying)\b"
-    r"|[,;.] (?:ignoring|skipping\.|retrying|will retry|falling back|using .{1,60} instead)(?!\w)"
+    r"|[,;.-] (?:ignoring|skipping\.|retrying|will retry|falling back|using .{1,60} instead)(?!\w)"
 )
 
 
@@ -35,7 +35,7 @@ def find_findings(structure: LogStructure, runs: list[TestRun]) -> list[LogFindi
 
 
 def says_ignored(text: str) -> bool:
-    return ("gnor" in text or "ing" in text or "retry" in text) and bool(_IGNORED.search(text))
+    return ("gnor" in text or "ing" in text.lower() or "retry" in text) and bool(_IGNORED.search(text))
 
 
 def is_of_a_probe(structure: LogStructure, index: int) -> bool:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # How most test runners list their failures.
 _NUMBERED_FAILURE = r"\d{1,3}\) \S.*(?=\n\n?(?:  |\t))"
 _USAGE = r"(?:[Uu]sage|USAGE|Synopsis|[Oo]ptions|OPTIONS|Flags):"
-_OPTION = lazy(r"\s*--?\w")
+_OPTION = lazy(r"\s*\[?--?\w")
 _MOST_USAGES, _LONGEST_USAGE, _FEWEST_OPTIONS = 20, 500, 5
 _LOGGED_STARTS = ('{"', "level=", "INFO", "DEBUG")
 # A logged result counts only among the last lines.
@@ -191,8 +191,9 @@ class Marks:
         log, depth = self._log, self._log.indent(start)
 
         def is_part(index: int) -> bool:
-            is_heading = log.bodies[index].endswith(":") and ratings.severities.get(index, PLAIN) <= PLAIN
-            return is_heading or not log.bodies[index] or log.indent(index) > depth
+            body, is_plain = log.bodies[index], ratings.severities.get(index, PLAIN) <= PLAIN
+            is_heading_or_synopsis = is_plain and (body.endswith(":") or index == start + 1)
+            return is_heading_or_synopsis or body.startswith("[-") or not body or log.indent(index) > depth
 
         text = list(takewhile(is_part, range(start + 1, min(len(log), start + _LONGEST_USAGE))))
         return text if sum(bool(_OPTION.match(log.bodies[at])) for at in text) >= _FEWEST_OPTIONS else []

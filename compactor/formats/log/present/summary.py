@@ -44,7 +44,7 @@ _LABEL_ABOVE = lazy(r":(?: \|-?)?\n")
 _SAYS_FAILED = lazy(r"^FAILED(?::| \|)? (?=\w)")
 _TOOL_TAG = lazy(r"^\[[\w.-]{1,30}\] ")
 _DRESS = lazy(
-    r"^(?:[\W_]*(?:ERROR|FAIL)\] |INFO |ok \| |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*#%\[ ]+)"
+    r"^(?:[\W_]*(?:ERROR|FAIL) *\] |INFO |ok \| |\[[^\]]*\d:\d\d[^\]]*\] |\d\d:\d\d [-+~\d ]+: |[-=*#%\[ ]+)"
     r"|[-=*\]: ]+$"
 )
 _LONG_PATH = lazy(

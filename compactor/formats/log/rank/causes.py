@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _LEAST_NAMED = 0.02
 _MOST_FATAL_LINES = 2
 _MOST_PLAIN_ERRORS = 3
+_FARTHEST_VERDICT = 4
 # A compiler's errors are taken for the failure if their fitness is within this of the best.
 _CLOSE = 3.0
 # A compiler's error with less than this share of the best line's chance is one that the build went past.
@@ -187,6 +188,7 @@ def _with_sure_ones(parse: Parse, ranked: list[RankedCause], has_failed: bool) -
     likely = max(best * _GONE_PAST, PLAUSIBLE / 5)
     close = [one for one in items if one.chance >= likely and one.fitness > ranked[0].fitness - _CLOSE]
     sorts = {_sort(parse, one) for one in items if one.example.is_marked or one in close or one is ranked[0]}
+    sorts |= {_sort(parse, one) for one in items if _is_counted_by_its_tool(parse, one)}
     if has_failed and not sorts and ranked and ranked[0].example.is_warning and ranked[0].example.rule:
         sorts = {_sort(parse, ranked[0])}  # a linter that fails with nothing but warnings fails for them
     plain = _clearest(parse, [one for one in ranked if _sort(parse, one) not in sorts], sorts)
@@ -236,6 +238,19 @@ def _is_item(one: RankedCause) -> bool:
         "the run went on after it",
         "in a run that passed",
     }.intersection(one.traits)
+
+
+def _is_counted_by_its_tool(parse: Parse, one: RankedCause) -> bool:
+    """A script may go on after failed tests, and a checker may then fail too."""
+    found, marks = one.cause.members[-1], parse.structure.marks
+    below = (marks.verdicts.get(index) for index in range(found.end, found.end + _FARTHEST_VERDICT))
+    verdict = next(filter(None, below), None)
+    if found.kind != DIAGNOSTIC or not verdict or verdict.passed or not verdict.tool:
+        return False
+    own = parse.structure.commands.span_of(found.head)
+    return not verdict.tool.counts_tests and not any(
+        found.head < run.end < own.stop for run in parse.test_runs
+    )
 
 
 def _sort(parse: Parse, one: RankedCause) -> tuple[object, ...]:

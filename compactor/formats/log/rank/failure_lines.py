@@ -154,6 +154,9 @@ class FailureLines:
             {one.tool: one.index for one in reversed(own) if one.tool and not one.passed}.values(),
         ):
             picks.add([index], EVIDENCE, PLAUSIBLE / 2, "as a tool's verdict")
+        for one in own[-1:] if has_failed and not totals else ():
+            if not (one.passed or one.is_exit) and picks.is_new(one.index):
+                picks.add([one.index], EVIDENCE, PLAUSIBLE, "as the run's last verdict")
         for index in () if has_failed else [one.index for one in own if one.passed][-1:]:
             picks.add([index], VERDICT, LIKELY, "as the tool's totals")
         for index in filter(picks.is_new, sorted(marks.stopped)[-1:]):

@@ -181,10 +181,11 @@ class Judge:
         } - notices
         # What a notice announces is only the name of what failed.
         self._last_words -= {index + 1 for index in notices if structure.content(index).endswith(":")}
-        ending = (structure.content(index) for index in (*self._failing, *notices))
-        self._blames_warnings = any(map(_WARNINGS_AS_ERRORS.search, ending)) and not any(
-            found.kind in (TEST, DIAGNOSTIC) for found in errors
+        ending = (
+            () if any(found.kind in (TEST, DIAGNOSTIC) for found in errors) else (*self._failing, *notices)
         )
+        blaming = (index for index in ending if _WARNINGS_AS_ERRORS.search(structure.content(index)))
+        self._strict_commands = set(map(structure.commands.start_of, blaming))
 
     def ranked(self, cause: Cause) -> RankedCause:
         standing = [found for found in cause.members if found not in self._excused] or list(cause.members)
@@ -367,7 +368,7 @@ class Judge:
             "a setting, or data": found.severity <= SUSPECT and bool(SETTING.match(found.said)),
             "a warning, where warnings fail the run": found.is_warning
             and zone == FOREGROUND
-            and self._blames_warnings,
+            and self._structure.commands.start_of(found.head) in self._strict_commands,
             "only a notice that something failed": is_message and only_notifies,
             "in a step that did not fail": zone != FOREGROUND,
             "in a later failed step": zone == FOREGROUND and 0 < nth < len(self._structure.steps.failed),

@@ -52,7 +52,8 @@ def leading_totals(parse: Parse, passed: bool, error: int | None) -> Totals | No
     of_step = [one for one in of_step if one.tool or "=" not in one.quote or len(rows) <= _MOST_ALIKE]
     build = error is not None and bisect_right(marks.builds, error)
     of_build = [one for one in of_step if bisect_right(marks.builds, one.index) == build]
-    best = max(of_build or of_step, key=_informativeness, default=None)
+    of_command = [one for one in of_build if own and one.index in own and one.is_total]
+    best = max(of_command or of_build or of_step, key=_informativeness, default=None)
     if best is None:
         return None
     near = range(best.index - _TOTALS_NEARBY, best.index + _TOTALS_NEARBY + 1)

@@ -123,6 +123,14 @@ TOOLS = (
         r"|error: (metadata-generation-failed|subprocess-exited-with-error)",
         passed=r"(Successfully installed) .*(?=\n*(?:(?:\[notice\]|WARNING: ).*\n+){0,4}\Z)",
         noise=r"\[notice\] |note: This (?:error originates|is an issue)|hint: See above"
-        r"|WARNING: Running pip as",
+        r"|WARNING: Running pip as|To fix this you could|\d\. (?:loosen the range|remove package versions)",
+    ),
+    Tool(
+        "tox",
+        "tox-ignored-outcome",
+        ("congratulations :)", "evaluation failed :("),
+        drives=True,
+        failed=r"(evaluation failed) :\(",
+        passed=r"(congratulations) :\)",
     ),
 )
