@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from made_logs import name
 from support import FIXTURES, shrink
 
 GXX, TSC = (
@@ -58,3 +59,17 @@ def test_a_focus_on_a_header_shows_its_own_error_and_no_repeat():
     assert "\n6x price.h:4:35: error" in output
     assert "In member function" not in output
     assert output.count("old-style cast") == 1
+
+
+def test_the_first_errors_reason_comes_before_the_details_of_its_fallout():
+    first = (
+        "src/A.java:9: error: cannot access Order\n"
+        "  bad class file: lib/core.jar(Order.class)\n"
+        "    class file has wrong version 61.0, should be 55.0\n"
+    )
+    fallout = "".join(
+        f"src/{name(n)}.java:{line}: error: cannot find symbol\n  symbol: class {name(n)}\n  location: class B\n"
+        for n in range(100, 160)
+        for line in (4, 8)
+    )
+    assert "class file has wrong version 61.0" in shrink(f"{first}{fallout}121 errors\n").text

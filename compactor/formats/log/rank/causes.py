@@ -140,22 +140,24 @@ def runner_up(
         is_telling = structure.severity(index) >= SUSPECT or (
             chances[index] >= 2 * PLAUSIBLE and not ACTIVITY.match(text)
         )
-        is_idle = (
-            is_notice(text)
-            or gives_no_reason(text)
-            or opens_stack(text)
-            or SETTING.match(text)
-            or is_mostly_figures(text)
-        )
-        is_link = text.startswith(HEADERS) or (text.startswith(LINKS) and text.endswith(":"))
-        is_filler = (
-            text.isalpha()
-            or is_link
-            or any(one.match(text) for one in (_COUNT_OF_NONE, _LISTED_SOURCE, TIMING, ADVICE))
-        )
-        if is_new and is_plain and is_telling and not (is_idle or is_filler):
+        if is_new and is_plain and is_telling and not _is_filler(text):
             return index
     return None
+
+
+def _is_filler(text: str) -> bool:
+    """Whether the line would add nothing to a summary that names an error already."""
+    is_heading = text.removesuffix(":").isalpha() or text.startswith(HEADERS) or opens_stack(text)
+    is_link = text.startswith(LINKS) and text.endswith(":")
+    is_aside = any(form.match(text) for form in (SETTING, _COUNT_OF_NONE, _LISTED_SOURCE, TIMING, ADVICE))
+    return (
+        is_heading
+        or is_link
+        or is_aside
+        or is_notice(text)
+        or gives_no_reason(text)
+        or is_mostly_figures(text)
+    )
 
 
 def commands_at_fault(

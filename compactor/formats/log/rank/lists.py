@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_ALIKE_IN_ORDER = 3
 _MOST_IN_ORDER = 6
 _MOST_DISTINCT_IN_ORDER = 12
+_LONGEST_REASON = 2
 _MOST_GROUPS = 300
 _MOST_IN_DETAIL = 20
 _MOST_WARNING_RULES = 5
@@ -94,9 +95,8 @@ def cause_lists(
         rank = VERDICT if one is key or (found in first and nth < _FEW_CAUSES) else CAUSE
         entry = ListedCause(ranked=one, rank=rank, is_leading=is_leading)
         if nth < _MOST_IN_DETAIL:
-            details = _details(
-                parse, chances, one, least, is_few=one is key or len(errors) <= 2 * _FEW_CAUSES
-            )
+            is_few = one is key or len(errors) <= 2 * _FEW_CAUSES
+            details = _details(parse, chances, one, least, is_few, is_key=one is key)
             wordings = _first_wordings(parse, one, first) or _wordings(parse, chances, one, least)
             entry = entry.replace(details=details, wordings=wordings)
         listed.append(entry)
@@ -157,7 +157,7 @@ def _other_warnings(
 
 
 def _details(
-    parse: Parse, chances: Mapping[int, float], one: RankedCause, least: float, is_few: bool
+    parse: Parse, chances: Mapping[int, float], one: RankedCause, least: float, is_few: bool, is_key: bool
 ) -> list[tuple[int, float]]:
     structure, found = parse.structure, one.example
     places = structure.places
@@ -165,7 +165,11 @@ def _details(
     details = []
     for detail in details_of(structure, found):
         index, text = detail.index, structure.content(detail.index)
-        chance = chances.get(index, 0)
+        # A compiler gives its reason in plain words below its message, and the others may follow from it.
+        is_reason = (
+            is_key and found.kind == DIAGNOSTIC and detail.role == "text" and detail.nth < _LONGEST_REASON
+        )
+        chance = 1 if is_reason else chances.get(index, 0)
         is_needed = chance >= least or (detail.is_essential and (is_few or not detail.nth))
         is_told = text in seen or bool(found.wrapped and found.wrapped.split(":")[0] in text)
         # A frame that names no function says only what the heading's place does.
