@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from made_logs import name
 from support import FIXTURES, shrink
 
 GXX, TSC = (
@@ -62,14 +61,15 @@ def test_a_focus_on_a_header_shows_its_own_error_and_no_repeat():
 
 
 def test_the_first_errors_reason_comes_before_the_details_of_its_fallout():
-    first = (
-        "src/A.java:9: error: cannot access Order\n"
-        "  bad class file: lib/core.jar(Order.class)\n"
+    first = "".join(
+        f"src/main/java/shop/Cart.java:{n}: error: cannot access org.example.core.Base{letter}\n"
+        f"  bad class file: lib/core.jar(org/example/core/Base{letter}.class)\n"
         "    class file has wrong version 61.0, should be 55.0\n"
+        for n, letter in enumerate("GHIJKLMN", 50)
     )
     fallout = "".join(
-        f"src/{name(n)}.java:{line}: error: cannot find symbol\n  symbol: class {name(n)}\n  location: class B\n"
-        for n in range(100, 160)
-        for line in (4, 8)
+        f"src/main/java/shop/Cart.java:{n}: error: cannot find symbol\n"
+        f"  symbol: class {kind}\n  location: class org.example.shop.orders.checkout.{kind}Controller\n"
+        for n, kind in enumerate([f"Item{letter}" for letter in "GHIJKLMNOPQRSTUVWX"] * 2)
     )
-    assert "class file has wrong version 61.0" in shrink(f"{first}{fallout}121 errors\n").text
+    assert "class file has wrong version 61.0" in shrink(f"{first}{fallout}44 errors\n", max_bytes=2500).text

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from compactor.formats.log.parse.details import details_of
 from compactor.formats.log.parse.finding_record import DIAGNOSTIC, TEST, core_lines
 from compactor.formats.log.rank.cause_lines import other_wordings
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 _MOST_ALIKE_IN_ORDER = 3
 _MOST_IN_ORDER = 6
 _MOST_DISTINCT_IN_ORDER = 12
-_LONGEST_REASON = 2
 _MOST_GROUPS = 300
 _MOST_IN_DETAIL = 20
 _MOST_WARNING_RULES = 5
@@ -162,14 +163,14 @@ def _details(
     structure, found = parse.structure, one.example
     places = structure.places
     seen = {structure.content(index) for index in core_lines(structure, found)}
+    below = range(found.head + 1, found.end)
+    nested = list(takewhile(lambda at: structure.log.indent(at) > structure.log.indent(at - 1), below))
     details = []
     for detail in details_of(structure, found):
         index, text = detail.index, structure.content(detail.index)
-        # A compiler gives its reason in plain words below its message, and the others may follow from it.
-        is_reason = (
-            is_key and found.kind == DIAGNOSTIC and detail.role == "text" and detail.nth < _LONGEST_REASON
-        )
-        chance = 1 if is_reason else chances.get(index, 0)
+        # A compiler may give its reason in plain words, each line indented under the one before.
+        is_reason = is_key and len(nested) > 1 and index in nested and detail.role == "text"
+        chance = 1 if is_reason and found.kind == DIAGNOSTIC and not found.reason else chances.get(index, 0)
         is_needed = chance >= least or (detail.is_essential and (is_few or not detail.nth))
         is_told = text in seen or bool(found.wrapped and found.wrapped.split(":")[0] in text)
         # A frame that names no function says only what the heading's place does.
