@@ -350,8 +350,9 @@ class _OpenBlock:
     def after_blank_line(self) -> bool | None:
         if self._index == self.last + 1:
             return None
-        if self._titled or "ssert" in self._opener:  # a runner may fail to indent a diff
-            return self._text[0] in "+-"
+        is_change = self._text[0] in "+-"
+        if self._titled or (is_change and "ssert" in self._opener):  # a runner may fail to indent a diff
+            return is_change
         return self._index in self._structure.ratings.tagged and self._head in self._log.tags
 
     def rest_of_sentence(self) -> bool | None:

@@ -19,8 +19,8 @@ _PROBE_FILES = ("conftest.c", "_configtest.", "/TryCompile-", "/CMakeTmp/", "/cm
 _LONGEST_PROBE = 3
 _NUMBER = lazy(r"[:,]\d+")
 _IGNORED = lazy(
-    r"(?i)\.\.\.ignoring|\(ignored\)|^\W*(?:ignoring|continuing|retrying)\b"
-    r"|[,;.-] (?:ignoring|skipping\.|retrying|will retry|falling back|using .{1,60} instead)(?!\w)"
+    r"(?i)\.\.\.ignoring|\(ignored\)|^\W*(?:ignoring|continuing|(?:failed\W+)?retrying)\b"
+    r"|[,;.] (?:ignoring|skipping\.|retrying|will retry|falling back|using .{1,60} instead)(?!\w)"
 )
 
 

@@ -193,7 +193,8 @@ class Marks:
         def is_part(index: int) -> bool:
             body, is_plain = log.bodies[index], ratings.severities.get(index, PLAIN) <= PLAIN
             is_heading_or_synopsis = is_plain and (body.endswith(":") or index == start + 1)
-            return is_heading_or_synopsis or body.startswith("[-") or not body or log.indent(index) > depth
+            is_option = body.startswith("[") and bool(_OPTION.match(body))
+            return is_heading_or_synopsis or is_option or not body or log.indent(index) > depth
 
         text = list(takewhile(is_part, range(start + 1, min(len(log), start + _LONGEST_USAGE))))
         return text if sum(bool(_OPTION.match(log.bodies[at])) for at in text) >= _FEWEST_OPTIONS else []

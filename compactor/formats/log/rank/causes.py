@@ -190,7 +190,6 @@ def _with_sure_ones(parse: Parse, ranked: list[RankedCause], has_failed: bool) -
     likely = max(best * _GONE_PAST, PLAUSIBLE / 5)
     close = [one for one in items if one.chance >= likely and one.fitness > ranked[0].fitness - _CLOSE]
     sorts = {_sort(parse, one) for one in items if one.example.is_marked or one in close or one is ranked[0]}
-    sorts |= {_sort(parse, one) for one in items if _is_counted_by_its_tool(parse, one)}
     if has_failed and not sorts and ranked and ranked[0].example.is_warning and ranked[0].example.rule:
         sorts = {_sort(parse, ranked[0])}  # a linter that fails with nothing but warnings fails for them
     plain = _clearest(parse, [one for one in ranked if _sort(parse, one) not in sorts], sorts)
@@ -279,6 +278,8 @@ def _reason_to_show(parse: Parse, one: RankedCause) -> str:
         is_own = steps.zones[found.head] == FOREGROUND and "does not stand" not in one.traits
         if is_own or logged_level(parse.scan.log.bodies[found.head].strip()) == FATAL:
             return "since it calls itself fatal"
+    if _is_item(one) and _is_counted_by_its_tool(parse, one):
+        return "since its tool fails for it"
     if found.head in parse.structure.marks.aborted or any(
         not step.exit_code and found.head in step.marks for step in steps.failed
     ):
