@@ -288,6 +288,12 @@ def test_what_merely_comes_last_is_not_named(sequel):
     assert summary_of(shrink(log)) == f"FAILED {error}"
 
 
+def test_numbered_advice_is_shown_but_not_named():
+    output = next(case for case in cases("logs") if case.name.endswith("/pip-install-conflict")).shrink()
+    assert "remove package versions" not in summary_of(output)
+    assert "remove package versions" in output.text
+
+
 def test_a_time_within_a_sentence_is_no_loggers_stamp():
     error = "error: the lease of node a7 ran out at 07:02:29 today"
     assert summary_of(shrink(f"{routine(300)}{error}\n")) == f"FAILED {error}"

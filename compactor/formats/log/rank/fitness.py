@@ -102,7 +102,9 @@ UNFIT = frozenset(
 )
 SETTING = lazy(r"\W*[\w.-]+(?:=|: [{\[])")
 ACTIVITY = lazy(r"[A-Za-z]{3,20}ing ")
-ADVICE = lazy(r"(?:\w+: )?(?:[Pp]lease|If |See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b")
+ADVICE = lazy(
+    r"(?:\w+: )?(?:[Pp]lease|If |See|Try|Refer|Look|Run|Use|For more|You (?:can|may))\b|\d\. [a-z]+ "
+)
 
 
 class RankedCause(Frozen):

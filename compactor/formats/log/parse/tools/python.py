@@ -123,7 +123,7 @@ TOOLS = (
         r"|error: (metadata-generation-failed|subprocess-exited-with-error)",
         passed=r"(Successfully installed) .*(?=\n*(?:(?:\[notice\]|WARNING: ).*\n+){0,4}\Z)",
         noise=r"\[notice\] |note: This (?:error originates|is an issue)|hint: See above"
-        r"|WARNING: Running pip as|To fix this you could|\d\. (?:loosen the range|remove package versions)",
+        r"|WARNING: Running pip as",
     ),
     Tool(
         "tox",
