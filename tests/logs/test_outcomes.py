@@ -224,3 +224,21 @@ def test_an_attempt_that_says_it_is_retrying_is_no_failed_check():
     attempt = "TASK [Wait] ****\nFAILED - RETRYING: [web]: Wait (2 retries left).\nchanged: [web]\n"
     recap = "PLAY RECAP ****\nweb : ok=3 changed=2 unreachable=0 failed=0\n"
     assert shrink(routine(300) + attempt + recap).ok is True
+
+
+@pytest.mark.parametrize("failure", ["jest-two-failures", "gcc-errors-among-warnings", "python-chained"])
+@pytest.mark.parametrize(
+    "sequel",
+    [
+        pytest.param(f"{routine(50)}error: upload refused\nTrying again\n{routine(30)}", id="an upload"),
+        pytest.param(f"{GREEN}=== 200 passed, 1 rerun in 0.10s ===\n", id="another runner"),
+    ],
+)
+def test_the_retry_of_something_else_excuses_no_failure(failure, sequel):
+    output = shrink(LOGS[failure].data + sequel.encode())
+    assert output.ok is False
+    assert "tried again" not in summary_of(output)
+
+
+def test_a_dash_between_the_counts_does_not_make_a_tally_routine():
+    assert shrink(f"{routine(300)}Checks: 3 passed - 1 failed\n").ok is False

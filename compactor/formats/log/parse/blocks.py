@@ -36,7 +36,7 @@ _HARMLESS = (
 )
 _MILD_LABELS = ("warn", "style:", "performance:", "portability:", "information:", "convention:")
 _INFORMATION = lazy(r"message [A-Z]+\d+:")
-_LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: |x ")
+_LINT_ERROR = lazy(r"[EF]\d{3,4}\b|ERROR|[EF]: ")
 # Conventions, refactorings and warnings, as Pylint and RuboCop mark them.
 _LINT_WARNING = lazy(r"[CRW](?:\d{4})?: ")
 # A checker may give its message beside the caret, and the file only further up.
@@ -102,18 +102,18 @@ def _heads(structure: LogStructure) -> dict[int, int]:
     for index in places.arrows - {0}:
         if heads.get(index - 1) != WARNING and not log.bodies[index - 1].lstrip().startswith(_NOTES):
             # Without a label it may be only a warning.
-            is_labelled = heads.get(index - 1, PLAIN) >= SUSPECT or _LINT_ERROR.match(
-                structure.content(index - 1)
-            )
-            heads[index - 1] = ERROR if is_labelled else LOGGED
+            text = structure.content(index - 1)
+            has_mark = text.startswith("x ") or _LINT_ERROR.match(text)
+            heads[index - 1] = ERROR if has_mark or heads.get(index - 1, PLAIN) >= SUSPECT else LOGGED
     for index in places.frames:
         heads.pop(index, None)
         # Whatever a stack hangs from is an error, whatever its words.
         is_first = index - 1 not in places.frames and index - 2 not in places.frames
         if is_first and has_stack_under(structure, index - 1):
             heads[index - 1] = max(heads.get(index - 1, PLAIN), SUSPECT)
-    for index in [at for at in heads if at and structure.content(at).lower().startswith(RATINGS)]:
-        heads[index - 1] = heads[index]  # it rates what the line above it names
+    for index in [at for at in heads if structure.content(at).lower().startswith(RATINGS)]:
+        if log.follows(index) and log.bodies[index - 1]:  # it rates what the line above it names
+            heads[index - 1] = heads[index]
     heads.update((index, SUSPECT) for index, _ in log.find(_POINTED_MESSAGE) if index not in heads)
     heads.update(dict.fromkeys(places.diffs, SUSPECT))
     owned = (index for index, title in marks.owners.items() if title is not None)

@@ -38,8 +38,8 @@ _ROUTINE_ENDS = (
 )  # fmt: skip
 _ROUTINE_WORDS = lazy(
     r"[ -](?:# TODO|\(TODO\) "
-    r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed [(-]|\.\.\. skipped|(?:PASS|OK) \|"
-    r"|OK, passed|PASS(?: +\[|  )|\.\.\. ok \()"
+    r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed (?:\(|-- )|\.\.\. skipped|(?:PASS|OK) \|"
+    r"|OK, passed|PASS(?: +\[|  )(?!.*FAIL)|\.\.\. ok \()"
 )
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
 _SOURCE_STARTS = (
@@ -53,19 +53,8 @@ _NUMBERED_SOURCE = lazy(r">? ?\d+ *[|│](?! (?:ERROR|WARNING) +\|)")
 _PROBES = ("checking ", "-- Looking", "-- Performing")
 # What runners put before the name of a failed test.
 FAILED_TEST_STARTS = (
-    "not ok ",
-    "--- FAIL",
-    "✕",
-    "✗",
-    "✘",
-    "× ",
-    "❌",
-    "✖",
-    "⨯",
-    "[-] ",
-    "[fail] ",
-    "(fail) ",
-)
+    "not ok ", "--- FAIL", "✕", "✗", "✘", "× ", "❌", "✖", "⨯", "[-] ", "[fail] ", "(fail) ",
+)  # fmt: skip
 _FAILURE_STARTS = (*FAILED_TEST_STARTS, "E  ", "E: ", "Traceback (most", "Caused by:", "CONFLICT ", "ERR_")
 _FAILED_ENDS = (" failed.", " failed:", " failed!")
 _FAILURE_OPENERS = frozenset({

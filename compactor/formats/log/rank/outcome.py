@@ -31,7 +31,9 @@ _LAST_WORDS = 6
 # An exception that is printed without its stack may be followed by this many lines of advice.
 _LAST_ADVICE = 20
 _MOST_TRAILING_BLANKS = 60
-_FARTHEST_PASS, _FARTHEST_RETRY = 40, 3
+_FARTHEST_PASS = 40
+# A driver announces a retry just after its own report, which may follow the error by some lines.
+_NEAREST_RETRY, _FARTHEST_RETRY = 3, 40
 # A tool says no more than this after its verdict, tables aside. More is some other command's output.
 _AFTERWORD = 12
 # A check that fails this close before a passing verdict is a gate on the same run.
@@ -49,7 +51,7 @@ _MISSED_THRESHOLD = lazy(r"(?i)ERROR: .*(?:coverage|threshold)|.*threshold.* not
 _TRIES_AGAIN = lazy(r"(?i)\W*(?:retrying|re-?running|trying (?:again|to restart)|will retry)\b")
 _COUNTS_RETRIES = lazy(r"\b[1-9]\d* (?:flaky|rerun|retried)")
 _OF_TESTS = lazy(r"[Tt]est|[Ss]pec(?![a-z])|unit")
-_RETRY_WORDS = (b"retry", b"retri", b"rerun", b"re-run", b"flak", b"attempt")
+_RETRY_WORDS = (b"retry", b"retri", b"rerun", b"re-run", b"flak", b"attempt", b"try 2")
 
 
 def passed_on_retry(parse: Parse) -> set[LogFinding]:
@@ -81,16 +83,23 @@ def _mentions_a_retry(lines: list[str]) -> bool:
 
 
 def was_tried_again(parse: Parse) -> bool:
-    """Whether the log says so just after its last failure and goes on, or in a later passing verdict."""
+    """Whether the log says so of each failure and goes on, or a runner counts its failed tests as flaky."""
     bodies, verdicts = parse.scan.log.bodies, parse.structure.marks.verdicts
-    errors = (found.end for found in parse.findings if found.severity >= ERROR)
-    last = max(
-        [*errors, *(index + 1 for index, one in verdicts.items() if not one.passed)], default=len(bodies)
-    )
-    if any(_COUNTS_RETRIES.search(bodies[index]) for index in verdicts if index >= last):
-        return True
-    end = last + _FARTHEST_RETRY
-    return any(map(_TRIES_AGAIN.match, bodies[last:end])) and any(bodies[end:])
+    errors = [found for found in parse.findings if found.severity >= ERROR]
+    failing = [one for one in verdicts.values() if not one.passed]
+    ends = sorted([*(found.end for found in errors), *(one.index + 1 for one in failing)])
+    if not ends or any(map(_is_compile_error, errors)):
+        return False
+    if any(_COUNTS_RETRIES.search(bodies[index]) for index in verdicts if index >= ends[-1]):
+        tests = {found for found in errors if found.kind == TEST}
+        return bool(tests) and tests <= passed_on_retry(parse)
+
+    def is_retried(end: int, reach: int) -> bool:
+        return any(map(_TRIES_AGAIN.match, bodies[end : end + reach])) and end + _NEAREST_RETRY < len(bodies)
+
+    if any(one.tool for one in failing) or not is_retried(ends[-1], _NEAREST_RETRY):
+        return False
+    return all(is_retried(end, _FARTHEST_RETRY) for end in ends)
 
 
 def is_service(parse: Parse) -> bool:

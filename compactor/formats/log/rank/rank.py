@@ -72,7 +72,7 @@ class Ranking(Frozen):
     causes      the fittest to be named first; `failures` are those that are taken for real errors
     key         the cause that the summary names, and `runner_up` a line that it adds if that is in doubt
     last_word   without a key, the last line of a test run that breaks off
-    was_tried_again  the run went on to retry its last failure, so that may not stand
+    was_tried_again  the run went on to retry each failure, so they may not stand
     text_error  for input that is no log, its worst error
     """
 
