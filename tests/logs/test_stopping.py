@@ -110,3 +110,14 @@ def test_advice_on_a_warning_is_no_warning_of_a_passing_job():
 def test_a_row_for_each_passing_test_is_no_result():
     rows = "".join(f"  test_{name(n)}:\t\t.: (0.000{n})\n" for n in range(100, 300))
     assert len(shrink(f"{rows}\n200 tests, 200 assertions, 0 failures, 0 errors\n").text) < 300
+
+
+def test_a_benchmarks_table_is_shown_although_it_has_a_row_for_each_test():
+    rows = "".join(f"test_{name(n)}    {n}.50 (1.0)    {n}.75 (1.2)    3\n" for n in range(100, 140))
+    assert "test_hgg    100.50" in shrink(f"{routine(200)}{rows}=== 40 passed in 0.08s ===\n").text
+
+
+def test_a_later_check_does_not_hide_the_table_of_the_tests():
+    rows = "".join(f"shop/{name(n)}.py    {n}    2    98%\n" for n in range(100, 110))
+    tests = f"+ pytest --cov\n{routine(200)}{rows}=== 12 passed in 0.08s ===\n"
+    assert "shop/hgg.py    100" in shrink(f"{tests}+ ruff check\nAll checks passed!\n").text

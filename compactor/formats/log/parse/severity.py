@@ -39,7 +39,7 @@ _ROUTINE_ENDS = (
 _ROUTINE_WORDS = lazy(
     r"[ -](?:# TODO|\(TODO\) "
     r"|(?:PASSED|SKIPPED|XFAIL)(?!: +\d+ [|,])|Passed  |passed (?:\(|-- )|\.\.\. skipped|(?:PASS|OK) \|"
-    r"|OK, passed|PASS(?: +\[|  )(?!.*FAIL)|\.\.\. ok \()"
+    r"|OK, passed|PASS(?: +\[|  )(?!.*FAIL)|\.\.\. ok \()|\t\.: \("
 )
 _PROGRESS = lazy(r"\[ *\d+(?:/\d+|%| of \d+)\] (?:[A-Z][a-z]+ing|Built) ")
 _SOURCE_STARTS = (

@@ -37,8 +37,7 @@ _MOST_FRAMES = 6
 _COUNT = lazy(r"(?i)\b\d+ [a-z]|[a-z][=: ] ?\d+\b(?![.:])")
 # A row of a table has a figure and a gap between columns. A row of a tree starts with a branch.
 _ROW = lazy(r"(?=.*\d).*?\S(?:  | ?\t| \.{4,} | \| )\s*\S|[|│ ]*(?:[+\\`|]-+|[├└]─+┬?) \S")
-_TESTS = lazy(r"[0-9]{1,6}$")
-_FEWEST_ROWS, _FEWEST_ROWS_OF_TESTS = 4, 30
+_FEWEST_ROWS = 4
 # A run's result is what it prints last, so only tables within this many other lines of the end count.
 _FARTHEST_TABLE = 40
 _MOST_ROWS = 1_500
@@ -240,14 +239,12 @@ def _tables(parse: Parse, end: int) -> Iterator[tuple[list[int], list[int]]]:
 
     marks, places = structure.marks, structure.places
     others = (marks.verdicts, marks.noise, places.frames, places.diagnostics)
-    # What came before the last run's start only prepared it.
-    passes = [at for at, one in marks.verdicts.items() if one.passed and at < end]
-    starts = (*marks.starts, *map(structure.commands.start_of, passes))
-    start = max((end - _MOST_ROWS, -1, *(at for at in starts if 0 < at < end)))
-    counts = (
-        int(word) for at in passes[-1:] for word in marks.verdicts[at].quote.split() if _TESTS.match(word)
+    # What came before the last test run's start only prepared it.
+    passes = (
+        at for at, one in marks.verdicts.items() if one.passed and (not one.tool or one.tool.counts_tests)
     )
-    tests = [count for count in counts if count > _FEWEST_ROWS_OF_TESTS]
+    starts = (*marks.starts, *(structure.commands.start_of(at) for at in passes if at < end))
+    start = max((end - _MOST_ROWS, -1, *(at for at in starts if 0 < at < end)))
 
     def is_row(index: int) -> bool:
         text = bodies[index][:200]
@@ -259,8 +256,6 @@ def _tables(parse: Parse, end: int) -> Iterator[tuple[list[int], list[int]]]:
     for are_rows, members in groupby(worded, is_row):
         lines = list(members)
         position += len(lines)
-        if are_rows and any(abs(len(lines) - count) <= count / 10 for count in tests):
-            continue  # a row for each test that passed
         if are_rows and len(lines) >= _FEWEST_ROWS:
             above = [at for at in worded[position : position + 2] if not is_routine(bodies[at].strip())]
             # A row of column names has the title above it.
