@@ -2,6 +2,7 @@
 
 SET_UP = "error: could not lock config file, retrying\n" + "".join(f"unpacked part {n}\n" for n in range(300))
 CLEAN_UP = "".join(f"removed file {n}\n" for n in range(300)) + "error: cache was not saved\n"
+GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 200
 # Nothing marks this fact of a fixture as a result but that the log ends with it.
 ONLY_AS_LAST_LINE = {"gcc-german-locale": ["wegen Fehlern nicht aktualisiert"]}
 

@@ -1,10 +1,8 @@
 """The tool, the totals and the cause that the summary gives are true."""
 
 import pytest
-from made_logs import github, github_step, jenkins, name, routine, summary_of
+from made_logs import GREEN, github, github_step, jenkins, name, routine, summary_of
 from support import cases, shrink
-
-GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 200
 
 
 def test_a_tool_is_named_only_when_sure():

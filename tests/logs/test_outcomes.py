@@ -1,10 +1,8 @@
 """A run is called failed or passed only on evidence."""
 
 import pytest
-from made_logs import name, routine, summary_of
+from made_logs import GREEN, name, routine, summary_of
 from support import cases, shrink
-
-GREEN = "=== test session starts ===\n" + "tests/test_a.py::test_b PASSED\n" * 200
 
 
 @pytest.mark.parametrize(

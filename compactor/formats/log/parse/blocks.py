@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from compactor.failures.causes import without_digits
 from compactor.formats.log.parse.commands import is_prompt
-from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_routine
+from compactor.formats.log.parse.severity import FAILED_TEST_STARTS, is_grave_rating, is_routine
 from compactor.formats.log.parse.stack_dialects import HEADERS, LINKS, opens_stack
-from compactor.formats.log.scan.alarm_words import RATINGS
 from compactor.formats.log.scan.levels import ERROR, FATAL, LOGGED, PLAIN, ROUTINE, SUSPECT, WARNING, clock_in
 from compactor.formats.log.scan.messages import exception_in
 from compactor.matching.patterns import lazy
@@ -111,7 +110,7 @@ def _heads(structure: LogStructure) -> dict[int, int]:
         is_first = index - 1 not in places.frames and index - 2 not in places.frames
         if is_first and has_stack_under(structure, index - 1):
             heads[index - 1] = max(heads.get(index - 1, PLAIN), SUSPECT)
-    for index in [at for at in heads if structure.content(at).lower().startswith(RATINGS)]:
+    for index in [at for at in heads if is_grave_rating(structure.content(at))]:
         if log.follows(index) and log.bodies[index - 1]:  # it rates what the line above it names
             heads[index - 1] = heads[index]
     heads.update((index, SUSPECT) for index, _ in log.find(_POINTED_MESSAGE) if index not in heads)

@@ -109,6 +109,7 @@ _NONE_OF_A_KIND = lazy(rb" no [a-z]{1,12} (?:errors|failures|warnings|violations
 _NAME_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_/.=-")
 _MOST_ALARMS_IN_A_LINE = 60
 _LONG_LINE = JUDGED_WIDTH // 3
+_LONGEST_RATING = max(map(len, words.RATINGS))
 _MESSAGE_KEYS = ('"msg":', '"message":', '"event":')
 
 
@@ -128,6 +129,11 @@ def routine_form(text: str) -> str:
     )
 
 
+def is_grave_rating(text: str) -> bool:
+    """Whether the line opens with a scanner's rating of a finding that fails a run."""
+    return text[:_LONGEST_RATING].lower().startswith(words.RATINGS)
+
+
 def severity(line: str, finder: WordFinder | None = None) -> int:
     """`finder` is the alarm finder, narrowed to the line's log."""
     text = line.strip()[:JUDGED_WIDTH]
@@ -143,7 +149,7 @@ def severity(line: str, finder: WordFinder | None = None) -> int:
     # A warning may speak of a crash that could happen.
     if level == FATAL or (crash and not (level == WARNING and crash.start())):
         return FATAL
-    if text.startswith(_FAILURE_STARTS) or text.endswith(" [E]") or text.lower().startswith(words.RATINGS):
+    if text.startswith(_FAILURE_STARTS) or text.endswith(" [E]") or is_grave_rating(text):
         return ERROR
     return _by_words(text, signs) if level is None else _by_level(text, signs, level)
 

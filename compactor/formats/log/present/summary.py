@@ -254,9 +254,12 @@ def _runner_up_fact(parse: Parse, index: int, key: RankedCause) -> str:
 def _name(found: LogFinding) -> str:
     """A long name keeps its end, which is the test's own."""
     name = found.name
-    if len(name) > 60 and (method := _METHOD_AND_CLASS.match(name)):
+    if len(name) <= 60:
+        return name
+    if method := _METHOD_AND_CLASS.match(name):
         return method[1]
-    name = name.rpartition("\\")[2] if len(name) > 60 and "::" in name.rpartition("\\")[2] else name
+    if "::" in (without_namespace := name.rpartition("\\")[2]):
+        name = without_namespace
     return name if len(name) <= 60 or " " in name else name[name.rfind(".", 0, name.rfind(".")) + 1 :]
 
 

@@ -38,8 +38,10 @@ _NEAREST_RETRY, _FARTHEST_RETRY = 3, 40
 _AFTERWORD = 12
 # A check that fails this close before a passing verdict is a gate on the same run.
 _GATE_DISTANCE = 3
-# A job gives its result, and a runtime its name after a crash, within this many lines of their end.
+# A job gives its result within this many lines of its end.
 _CLOSING_LINES = 3
+# A runtime adds its own line to a crash within this many.
+_AFTER_A_CRASH = 3
 # A tally whose first word opens more lines than this is a row of some list.
 _MOST_LIKE_A_VERDICT = 8
 # An error that is printed more often than this is one that the run lives with.
@@ -82,7 +84,7 @@ def _mentions_a_retry(lines: list[str]) -> bool:
     return any(word in text for word in _RETRY_WORDS)
 
 
-def was_tried_again(parse: Parse) -> bool:
+def was_tried_again(parse: Parse, retried: Collection[LogFinding]) -> bool:
     """Whether the log says so of each failure and goes on, or a runner counts its failed tests as flaky."""
     bodies, verdicts = parse.scan.log.bodies, parse.structure.marks.verdicts
     errors = [found for found in parse.findings if found.severity >= ERROR]
@@ -92,7 +94,7 @@ def was_tried_again(parse: Parse) -> bool:
         return False
     if any(_COUNTS_RETRIES.search(bodies[index]) for index in verdicts if index >= ends[-1]):
         tests = {found for found in errors if found.kind == TEST}
-        return bool(tests) and tests <= passed_on_retry(parse)
+        return bool(tests) and tests.issubset(retried)
 
     def is_retried(end: int, reach: int) -> bool:
         return any(map(_TRIES_AGAIN.match, bodies[end : end + reach])) and end + _NEAREST_RETRY < len(bodies)
@@ -117,7 +119,7 @@ def is_service(parse: Parse) -> bool:
     )
 
 
-def verdict(parse: Parse, retried: Collection[LogFinding]) -> bool | None:
+def verdict(parse: Parse, retried: Collection[LogFinding], is_tried_again: bool) -> bool | None:
     steps = parse.structure.steps
     if steps.failed or parse.structure.marks.aborted:
         return False
@@ -126,7 +128,7 @@ def verdict(parse: Parse, retried: Collection[LogFinding]) -> bool | None:
         return False
     if steps.succeeded:  # a job can be told to ignore failing tests
         return None if any(failure.tool for failure in run.failures) else True
-    if run.were_failures_overruled() or was_tried_again(parse):
+    if is_tried_again or run.were_failures_overruled():
         return None
     if run.standing_failures() or any(map(run.is_failure, run.findings)):
         # Where a service marks every failed step and has marked none, the job went on whatever it printed.
@@ -252,7 +254,7 @@ class _Run:
             return True
         has_column = self._structure.places.diagnostics.get(found.head, (False, ""))[0]
         is_lint = found.kind == DIAGNOSTIC and (has_column or bool(found.rule))
-        lines = self._log.bodies[found.start : found.end + _CLOSING_LINES]
+        lines = self._log.bodies[found.start : found.end + _AFTER_A_CRASH]
         is_crash = any(sign in line[:200] for line in lines for sign in GRAVE_SIGNS)
         is_failure = self._is_grave(found) or is_lint or is_crash or not self._came_from_a_test(found)
         return is_failure and not (ending and self._is_among_passes(found.head, since, ending))
@@ -260,9 +262,8 @@ class _Run:
     def _is_among_passes(self, index: int, since: int, ending: Verdict) -> bool:
         """After its last test, an unknown runner may report a failure that its tally does not count."""
         later = (self._log.bodies[at].strip() for at in range(index, ending.index))
-        return self._first_pass(since, ending.index) < index and bool(
-            ending.tool or any(map(is_routine, later))
-        )
+        is_after_a_pass = self._first_pass(since, ending.index) < index
+        return is_after_a_pass and (ending.tool is not None or any(map(is_routine, later)))
 
     def _came_from_a_test(self, found: LogFinding) -> bool:
         """The stack of an error that a test logged passes through that test, or through its runner."""

@@ -123,8 +123,12 @@ def features_of(parsed: Parse) -> LineFeatures:
 def _judged(parsed: Parse, options: Options, as_text: bool = False) -> Ranking:
     """The outcome, and unless all went well, the chances and the causes."""
     retried = passed_on_retry(parsed)
-    said = verdict(parsed, retried)
-    ranking = Ranking(parse=parsed, verdict=said, passed=outcome(parsed.scan.source, said, "log"))
+    is_tried_again = was_tried_again(parsed, retried)
+    said = verdict(parsed, retried, is_tried_again)
+    passed = outcome(parsed.scan.source, said, "log")
+    ranking = Ranking(
+        parse=parsed, verdict=said, passed=passed, was_tried_again=is_tried_again and passed is None
+    )
     if as_text or not (options.type in ("log", "traceback") or _is_log(ranking)):
         return ranking.replace(is_text=True, verdict=None)
     if _went_well(ranking):
@@ -267,7 +271,6 @@ def _of_failure(
     parsed, chances = ranking.parse, ranking.chances or {}
     ranking, matches = _with_lists(ranking, options, matches)
     key, lists = ranking.key, ranking.lists
-    ranking = ranking.replace(was_tried_again=ranking.passed is None and was_tried_again(parsed))
     totals = leading_totals(parsed, passed=False, error=key.example.head if key else None)
     listed = [*lists.all_errors, *lists.all_warnings] if lists else []
     if lists:

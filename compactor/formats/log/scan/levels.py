@@ -61,9 +61,5 @@ def logged_level(text: str) -> int | None:
 def clock_in(text: str) -> re.Match[str] | None:
     """The time of day with which a logger opened the line."""
     clock = _CLOCK.search(text, 0, 80) if ":" in text else None
-    # A sentence may mention a time too.
-    return (
-        None
-        if clock and sum(map(str.islower, text[: clock.start()].split())) > _MOST_BEFORE_A_CLOCK
-        else clock
-    )
+    is_in_a_sentence = clock and sum(map(str.islower, text[: clock.start()].split())) > _MOST_BEFORE_A_CLOCK
+    return None if is_in_a_sentence else clock
